@@ -1,0 +1,40 @@
+display_information:
+  name: Countersign
+  description: AI workflows do the work, and people sign it off.
+features:
+  bot_user:
+    display_name: Countersign
+  app_home:
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  slash_commands:
+    - command: /draft
+      description: Have a text written, reviewed and published
+      usage_hint: topic [--style …] [--audience …]
+      should_escape: true
+    - command: /countersign
+      description: See and mend Countersign's runs
+      usage_hint: help
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - channels:history
+      - channels:read
+      - chat:write
+      - commands
+      - groups:history
+      - groups:read
+      - im:history
+      - im:write
+      - usergroups:read
+      - users:read
+settings:
+  interactivity:
+    is_enabled: true
+  event_subscriptions:
+    bot_events:
+      - message.channels
+      - message.groups
+      - message.im
+  socket_mode_enabled: true
