@@ -12,7 +12,10 @@ export interface FakeClockOptions {
   skipPauses?: boolean;
 }
 
-export function fakeClock({ start = new Date("2030-01-07T09:00:00Z"), skipPauses = true }: FakeClockOptions = {}): FakeClock {
+export function fakeClock({
+  start = new Date("2030-01-07T09:00:00Z"),
+  skipPauses = true,
+}: FakeClockOptions = {}): FakeClock {
   let now = start.getTime();
   const timers = new Set<{ at: number; callback: () => void }>();
 

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import type { Host } from "../workflow/context.js";
+import type { ReviewNode, ReviewPort, Source, Target } from "../workflow/graph.js";
+import { type Json, storable } from "../workflow/json.js";
+import type { Request, View } from "../workflow/request.js";
+import type { Decision, HumanReviewRequest, RequestResponse } from "./request.js";
+import { checkedView } from "./view.js";
+
+export interface HumanReviewOptions<Subject extends z.ZodType> {
+  id: string;
+  subject: Subject;
+  /** Show everything that the approval will cause: a reviewer can only approve what they see. */
+  show: (subject: z.output<Subject>) => View;
+}
+
+/** Where answers of one kind leave a review. It is also their schema, to be used as an executor's input. */
+export type Port<Subject, Kind extends Decision> = Source<RequestResponse<Subject, Kind>> &
+  z.ZodType<RequestResponse<Subject, Kind>, RequestResponse<Subject, Kind>>;
+
+export interface HumanReview<In, Subject> extends Target<In> {
+  readonly id: string;
+  readonly approved: Port<Subject, "approve">;
+  /** If no edge starts here, the card has no Revise button. */
+  readonly revised: Port<Subject, "revise">;
+  /** If no edge starts here, a rejection ends the run. */
+  readonly rejected: Port<Subject, "reject">;
+}
+
+const PORTS = { approve: "approved", revise: "revised", reject: "rejected" } as const satisfies Record<
+  Decision,
+  ReviewPort
+>;
+
+/** A node at which the run waits, at no cost, until an entitled person decides. */
+export function humanReview<Subject extends z.ZodType>({
+  id,
+  subject,
+  show,
+}: HumanReviewOptions<Subject>): HumanReview<z.input<Subject>, z.output<Subject>> {
+  const node: ReviewNode = {
+    kind: "review",
+    id,
+    input: subject,
+    request: (value, revisable) => reviewRequest(value, show(storable(value) as z.output<Subject>), revisable),
+    portOf: (answer) => PORTS[(answer as RequestResponse).decision],
+  };
+
+  function port<Kind extends Decision>(decision: Kind): Port<z.output<Subject>, Kind> {
+    const schema = z.object({
+      // The subject passes unparsed: the branch must receive exactly what was approved.
+      request: z.custom<HumanReviewRequest>((request) => typeof request === "object" && request !== null),
+      decision: z.literal(decision),
+      feedback: z.string(),
+      by: z.string(),
+      at: z.string(),
+    });
+    return Object.assign(schema, { "~source": { node, port: PORTS[decision] } }) as never;
+  }
+
+  return { id, "~target": { node }, approved: port("approve"), revised: port("revise"), rejected: port("reject") };
+}
+
+/** A review from inside a step, such as that of a tool call. It suspends the step until someone decides. */
+export function requireReview(host: Host, subject: Json, view: View): RequestResponse<Json, "approve" | "reject"> {
+  return host.request(reviewRequest(subject, view, false)) as RequestResponse<Json, "approve" | "reject">;
+}
+
+function reviewRequest(subject: Json, view: View, revisable: boolean): Request {
+  return { kind: "review", subject, view: checkedView(view), revisable };
+}

@@ -1,0 +1,60 @@
+import type { MissingBranch } from "./graph.js";
+import type { Json, JsonObject } from "./json.js";
+import type { TaskRequest } from "./request.js";
+
+/** One message on its way into one node. */
+export type Task = {
+  node: string;
+  /** Counts the node's messages in this run, from 1. */
+  visit: number;
+  input: Json;
+  /** The message as sent, kept only when the node's schema transforms it. */
+  sent?: Json;
+  /** The series whose revision this message descends from. */
+  revises?: string[];
+  /** Names of its open requests. */
+  open?: string[];
+  /** Set while nothing has been answered since it last ran. */
+  parked?: boolean;
+  answers?: JsonObject;
+};
+
+/** One entry of the list that a fan-in delivers. */
+export type Branch<T> =
+  { source: string; status: "done"; value: T } | { source: string; status: MissingBranch; error: string };
+
+/** A branch that has reached a join and waits for the others. */
+export type Arrival = { to: string; branch: Branch<Json>; revises?: string[] };
+
+/** All that a graph needs in order to go on. */
+export type Checkpoint = {
+  tasks: Task[];
+  arrivals: Arrival[];
+  state: JsonObject;
+  visits: Record<string, number>;
+  outputs: Json[];
+  /** Supersteps since the last human answer. */
+  stretch: number;
+  /** The reason given, once a rejection has ended the graph. */
+  rejected?: string;
+};
+
+export type Send = { message: Json; to?: string };
+
+/** How one task of a superstep came out. */
+export type Outcome =
+  | { kind: "done"; sends: Send[]; outputs: Json[]; writes: JsonObject }
+  | { kind: "suspended"; requests: TaskRequest[] }
+  | { kind: "rejected"; reason: string }
+  | { kind: "missing"; status: MissingBranch; error: string };
+
+/** A new checkpoint, and the requests that open and close with it. */
+export interface Transition {
+  checkpoint: Checkpoint;
+  opened: (TaskRequest & { task: string })[];
+  withdrawn: { task: string; name: string }[];
+}
+
+export function taskKey({ node, visit }: Task): string {
+  return `${node}#${visit}`;
+}

@@ -1,0 +1,79 @@
+import type { Graph } from "./graph.js";
+import type { Json } from "./json.js";
+import type { Request } from "./request.js";
+
+export interface RunInfo {
+  id: string;
+  workflow: string;
+  /** Who started the run. */
+  requester: string;
+  /** The configured `publish.channel`, or else where the command was typed. Absent when there is neither. */
+  destination?: string;
+  /** True in the sandbox and in `countersign run`, where nothing real may be touched. */
+  rehearsal: boolean;
+}
+
+export interface OnceOptions<T> {
+  /** Asks the service whether the effect with this key happened: its result if so, `undefined` if not. */
+  lookup?: (key: string) => T | undefined | Promise<T | undefined>;
+}
+
+/** What executors and tools can do that outlives a crash. */
+export interface Durable {
+  readonly run: RunInfo;
+  /** Aborts when the step times out, the run is cancelled or the process stops. */
+  readonly signal: AbortSignal;
+  /** Asks an agent, a workflow or a person. If a person is needed, the step pauses and later runs again. */
+  ask<In, Out>(askable: Askable<In, Out>, input: NoInfer<In>): Promise<Out>;
+  /** Remembers a result, so that a step which pauses for a person gets the same one when it runs again. */
+  remember<T>(name: string, compute: () => T | Promise<T>): Promise<T>;
+  /** Performs an outside effect once per visit, whatever is retried. Pass `key` on as the idempotency key. */
+  once<T>(name: string, effect: (key: string) => T | Promise<T>, options?: OnceOptions<T>): Promise<T>;
+}
+
+export interface StateBag {
+  get<T>(key: string): T | undefined;
+  /** Others see the value from the next superstep on, and never if this attempt fails. */
+  set(key: string, value: unknown): void;
+}
+
+export type Publication = { channel: string; body: string };
+export type Receipt = { channel: string; id: string };
+
+export interface Context<Sends = never> extends Durable {
+  /** Shared by the run's executors; `own` is private to this one. */
+  readonly state: StateBag & { readonly own: StateBag };
+  /** Sends a message along this executor's edges, or only along those to the node named by `to`. */
+  send(message: Sends, options?: { to?: string }): void;
+  /** Yields a result of the run. */
+  output(value: unknown): void;
+  /** Posts Markdown to a channel, once. */
+  publish(publication: Publication): Promise<Receipt>;
+}
+
+/** Filled in by the layers above, which add what their askables need, such as the model. */
+// biome-ignore lint/suspicious/noEmptyInterface: it exists to be augmented
+export interface Services {}
+
+export type TokenUse = { model: string; inputTokens: number; outputTokens: number };
+
+/** The engine as an askable sees it. Names are scoped to one `ask`. */
+export interface Host extends Durable {
+  readonly services: Services;
+  /** A host whose names cannot collide with this one's. */
+  within(name: string): Host;
+  /** The answer to this very request. Until there is one, opens the request and throws `Suspension`. */
+  request(request: Request): Json;
+  /** Runs a graph inside this step and returns its outputs. Its requests become this step's. */
+  runGraph(graph: Graph, input: unknown): Promise<Json[]>;
+  /** Throws if the run has used up its tokens or cost. */
+  checkBudget(): void;
+  spend(use: TokenUse): void;
+  /** Passes on a piece of a model's answer as it arrives. */
+  emitText(agent: string, text: string): void;
+}
+
+export interface Askable<In, Out> {
+  readonly name: string;
+  readonly "~ask": (input: In, host: Host) => Promise<Out>;
+}

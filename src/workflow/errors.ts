@@ -1,0 +1,49 @@
+/** A failure whose message names the cause and the next step, and is safe to show to the people involved. */
+export class CountersignError extends Error {
+  override name = "CountersignError";
+  readonly code: string;
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export interface StepErrorOptions extends ErrorOptions {
+  /** Waiting may mend it, so the step is tried again unasked, at growing intervals. */
+  transient?: boolean;
+  /** How long the service asked us to wait. */
+  retryAfterMs?: number;
+  /** Inside `ctx.once`: the service certainly did nothing. Without it the outcome counts as unknown. */
+  untouched?: boolean;
+}
+
+/** Thrown by a step to say why it failed and whether trying again can help. */
+export class StepError extends CountersignError {
+  override name = "StepError";
+  readonly transient: boolean;
+  readonly retryAfterMs: number;
+  readonly untouched: boolean;
+
+  constructor(code: string, message: string, options: StepErrorOptions = {}) {
+    super(code, message, options);
+    this.transient = options.transient ?? false;
+    this.retryAfterMs = options.retryAfterMs ?? 0;
+    this.untouched = options.untouched ?? false;
+  }
+}
+
+/** Unwinds an executor that waits for a person. The executor runs again, from the top, with the answer. */
+export class Suspension extends Error {
+  override name = "Suspension";
+  override message = "This step is waiting for a person.";
+}
+
+/** A person rejected a review inside a workflow that was asked as part of a step. */
+export class Rejection extends Error {
+  override name = "Rejection";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

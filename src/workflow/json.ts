@@ -1,0 +1,57 @@
+import { hash } from "node:crypto";
+import { CountersignError } from "./errors.js";
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+const MAX_DEPTH = 100;
+
+/** A deep copy, or an error naming the part that would not come back the same from storage. */
+export function storable(value: unknown, what = "The value"): Json {
+  const path: (string | number)[] = [];
+
+  function refuse(found: string): never {
+    const where = path.length > 0 ? ` at ${path.slice(0, 10).join(".")}` : "";
+    throw new CountersignError(
+      "not-storable",
+      `${what} cannot be stored: it has ${found}${where}. Use plain JSON data.`,
+    );
+  }
+
+  function within(key: string | number, item: unknown): Json {
+    if (path.push(key) > MAX_DEPTH) refuse(`a cycle or more than ${MAX_DEPTH} levels`);
+    const result = copy(item);
+    path.pop();
+    return result;
+  }
+
+  function copy(item: unknown): Json {
+    if (item === null || typeof item === "string" || typeof item === "boolean") return item;
+    // Adding 0 turns -0 into the 0 that JSON would give back.
+    if (typeof item === "number") return Number.isFinite(item) ? item + 0 : refuse(String(item));
+    if (typeof item !== "object") return refuse(item === undefined ? "undefined" : `a ${typeof item}`);
+    if (Array.isArray(item)) return Array.from(item, (entry, index) => within(index, entry));
+    const prototype: unknown = Object.getPrototypeOf(item);
+    if (prototype !== Object.prototype && prototype !== null) refuse(`a ${item.constructor.name}`);
+    const entries = Object.entries(item).filter(([, entry]) => entry !== undefined);
+    return Object.fromEntries(entries.map(([key, entry]) => [key, within(key, entry)]));
+  }
+
+  return copy(value);
+}
+
+export function sha256(text: string): string {
+  return hash("sha256", text);
+}
+
+/** SHA-256 of the value's JSON with its keys sorted, so that equal values have equal digests. */
+export function digestOf(value: Json): string {
+  return sha256(canonical(value));
+}
+
+function canonical(value: Json): string {
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${entries.map(([key, entry]) => `${JSON.stringify(key)}:${canonical(entry)}`).join(",")}}`;
+}

@@ -1,0 +1,145 @@
+import { type Checkpoint, type Send, type Task, type Transition, taskKey } from "./checkpoint.js";
+import { messageOf } from "./errors.js";
+import { GraphFault } from "./fault.js";
+import { type Edge, type Graph, outlet, type ReviewNode } from "./graph.js";
+import { fullRound } from "./joins.js";
+import { type Json, storable } from "./json.js";
+import { admit, changedCode, nodeFor, parseValue } from "./values.js";
+
+const REVIEW = "review";
+
+/** Builds the next checkpoint by moving messages along edges. The checkpoint it starts from is left as it was. */
+export class Routing {
+  readonly next: Checkpoint;
+  readonly opened: Transition["opened"] = [];
+  readonly withdrawn: Transition["withdrawn"] = [];
+  readonly #graph: Graph;
+
+  constructor(graph: Graph, { tasks, arrivals, state, visits, outputs, stretch }: Checkpoint) {
+    this.#graph = graph;
+    this.next = {
+      tasks: [...tasks],
+      arrivals: [...arrivals],
+      state: { ...state },
+      visits: { ...visits },
+      outputs: [...outputs],
+      stretch,
+    };
+  }
+
+  deliver(nodeId: string, message: Json, revises?: string[]): void {
+    const node = this.#graph.nodes.get(nodeId);
+    if (!node) throw changedCode(this.#graph, `it no longer has the node "${nodeId}"`, nodeId);
+    const { visits, tasks } = this.next;
+    const visit = ((Object.hasOwn(visits, nodeId) && visits[nodeId]) || 0) + 1;
+    visits[nodeId] = visit;
+    tasks.push({ node: nodeId, visit, ...admit(node, message), ...(revises?.length ? { revises } : {}) });
+  }
+
+  send(from: string, { message, to }: Send, revises?: string[]): void {
+    const edges = this.#graph.edges.get(from) ?? [];
+    if (to !== undefined && !edges.some((edge) => edge.to.includes(to))) {
+      throw new GraphFault("bad-message", `"${from}" sent a message to "${to}", but no edge leads there.`, from);
+    }
+    if (edges.length === 0) this.output(from, message);
+    for (const edge of edges) {
+      for (const target of choose(edge, message)) {
+        if (to !== undefined && target !== to) continue;
+        if (edge.kind !== "fan-in") this.deliver(target, message, revises);
+        else this.next.arrivals.push({ to: target, branch: { source: from, status: "done", value: message }, revises });
+      }
+    }
+  }
+
+  output(from: string, value: Json): void {
+    const schema = this.#graph.output;
+    this.next.outputs.push(schema ? parseValue(schema, value, `The output of "${from}"`, from) : value);
+  }
+
+  /** Does all that takes no executor: fires full joins, opens reviews and passes their answers on. */
+  finish(): Transition {
+    while (this.next.rejected === undefined && (this.#advanceReviews() || this.#fireJoins()));
+    if (this.next.rejected !== undefined) {
+      return { checkpoint: { ...this.next, tasks: [], arrivals: [] }, opened: [], withdrawn: [] };
+    }
+    return { checkpoint: this.next, opened: this.opened, withdrawn: this.withdrawn };
+  }
+
+  #fireJoins(): boolean {
+    for (const to of new Set(this.next.arrivals.map((arrival) => arrival.to))) {
+      const join = this.#graph.joins.get(to);
+      const round = join && fullRound(this.#graph, join, this.next.arrivals, this.next.tasks);
+      if (!round) continue;
+      const used = new Set(round);
+      this.next.arrivals = this.next.arrivals.filter((arrival) => !used.has(arrival));
+      const revises = new Set(round.flatMap((arrival) => arrival.revises ?? []));
+      this.deliver(
+        to,
+        round.map((arrival) => arrival.branch),
+        [...revises],
+      );
+      return true;
+    }
+    return false;
+  }
+
+  #advanceReviews(): boolean {
+    const due = new Set(this.next.tasks.filter((task) => isDueReview(this.#graph, task)));
+    if (due.size === 0) return false;
+    this.next.tasks = this.next.tasks.filter((task) => !due.has(task));
+    for (const task of due) {
+      const node = this.#graph.nodes.get(task.node) as ReviewNode;
+      const answer = task.answers?.[REVIEW];
+      if (answer === undefined) this.#openReview(node, task);
+      else this.#passAnswerOn(node, task, answer);
+    }
+    return true;
+  }
+
+  #openReview(node: ReviewNode, task: Task): void {
+    const revisable = this.#graph.edges.has(outlet(node.id, "revised"));
+    try {
+      const request = node.request(storable(task.input), revisable);
+      this.opened.push({ task: taskKey(task), name: REVIEW, series: seriesOf(task), request });
+    } catch (cause) {
+      throw new GraphFault("bad-message", `"${node.id}" could not show its subject: ${messageOf(cause)}`, node.id, {
+        cause,
+      });
+    }
+    this.next.tasks.push({ ...task, open: [REVIEW], parked: true });
+  }
+
+  #passAnswerOn(node: ReviewNode, task: Task, answer: Json): void {
+    nodeFor(this.#graph, task);
+    const port = node.portOf(answer);
+    const from = outlet(node.id, port);
+    if (!this.#graph.edges.has(from)) {
+      if (port === "revised") throw changedCode(this.#graph, `nothing takes revisions from "${node.id}"`, node.id);
+      if (port === "rejected") {
+        this.next.rejected = (answer as { feedback: string }).feedback;
+        return;
+      }
+    }
+    const series = seriesOf(task);
+    const others = task.revises?.filter((other) => other !== series) ?? [];
+    this.send(from, { message: answer }, port === "revised" ? [...others, series] : others);
+  }
+}
+
+function isDueReview(graph: Graph, task: Task): boolean {
+  return !task.parked && graph.nodes.get(task.node)?.kind === "review";
+}
+
+/** A series is named after the task that opened its first version. */
+function seriesOf(task: Task): string {
+  return task.revises?.find((series) => series.startsWith(`${task.node}#`)) ?? taskKey(task);
+}
+
+function choose(edge: Edge, message: Json): readonly string[] {
+  try {
+    return edge.choose ? edge.choose(storable(message)) : edge.to;
+  } catch (cause) {
+    const problem = `The condition after "${edge.from}" failed, so no branch was taken: ${messageOf(cause)}`;
+    throw new GraphFault("condition-failed", problem, edge.from, { cause });
+  }
+}
