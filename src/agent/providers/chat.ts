@@ -1,0 +1,95 @@
+import type { OpenAI } from "openai";
+import type { Message, ToolCall } from "../messages.js";
+import type { Finish, ModelCall, ModelReply, ModelRequest } from "../model.js";
+import type { Endpoint } from "./endpoint.js";
+import { outputFormat } from "./output-format.js";
+
+type Chunk = Pick<OpenAI.ChatCompletionChunk, "choices" | "usage">;
+
+const FINISHES: Record<string, Finish> = {
+  stop: "complete",
+  tool_calls: "complete",
+  length: "cut-off",
+  content_filter: "filtered",
+};
+
+/** One call to the Chat Completions API. */
+export async function chat(
+  client: OpenAI,
+  endpoint: Endpoint,
+  request: ModelRequest,
+  { signal, onText }: ModelCall,
+): Promise<ModelReply> {
+  const { messages, tools, output, temperature, maxOutputTokens } = request;
+  const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
+    model: endpoint.model,
+    messages: messages.map(chatMessage),
+    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
+    response_format: output && { type: "json_schema", json_schema: await outputFormat(output) },
+    temperature,
+    [endpoint.provider === "Ollama" ? "max_tokens" : "max_completion_tokens"]: maxOutputTokens,
+  };
+  const { completions } = client.chat;
+  const chunks = endpoint.stream
+    ? await completions.create({ ...body, stream: true, stream_options: { include_usage: true } }, { signal })
+    : [asChunk(await completions.create(body, { signal }))];
+  return collect(chunks, endpoint.model, onText);
+}
+
+function chatMessage(message: Message): OpenAI.ChatCompletionMessageParam {
+  const { content } = message;
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content };
+  if (message.role !== "assistant" || !message.toolCalls?.length) return { role: message.role, content };
+  return {
+    role: "assistant",
+    content: content || null,
+    tool_calls: message.toolCalls.map(({ id, name, arguments: text }) => ({
+      id,
+      type: "function",
+      function: { name, arguments: text },
+    })),
+  };
+}
+
+function asChunk({ choices, usage }: OpenAI.ChatCompletion): Chunk {
+  return {
+    usage,
+    choices: choices.map(({ message: { content, refusal, tool_calls: all }, ...choice }) => {
+      const calls = all?.filter((call) => call.type === "function").map((call, index) => ({ ...call, index }));
+      return { ...choice, delta: { content, refusal, tool_calls: calls } };
+    }),
+  };
+}
+
+async function collect(
+  chunks: AsyncIterable<Chunk> | Chunk[],
+  model: string,
+  onText: ModelCall["onText"],
+): Promise<ModelReply> {
+  const calls = new Map<number, ToolCall>();
+  const usage = { model, inputTokens: 0, outputTokens: 0 };
+  let text = "";
+  let refused = false;
+  // The client ends a stream silently when the connection closes early, so only a reason proves the end.
+  let finish: Finish = "interrupted";
+
+  for await (const chunk of chunks) {
+    usage.inputTokens = chunk.usage?.prompt_tokens ?? usage.inputTokens;
+    usage.outputTokens = chunk.usage?.completion_tokens ?? usage.outputTokens;
+    const { delta, finish_reason: reason } = chunk.choices?.[0] ?? {};
+    if (reason) finish = FINISHES[reason] ?? "interrupted";
+    if (delta?.refusal) refused = true;
+    if (delta?.content) {
+      text += delta.content;
+      onText(delta.content);
+    }
+    for (const piece of delta?.tool_calls ?? []) {
+      const call = calls.get(piece.index) ?? { id: "", name: "", arguments: "" };
+      call.id ||= piece.id ?? "";
+      call.name ||= piece.function?.name ?? "";
+      call.arguments += piece.function?.arguments ?? "";
+      calls.set(piece.index, call);
+    }
+  }
+  return { text, toolCalls: [...calls.values()], finish: refused ? "refused" : finish, usage };
+}

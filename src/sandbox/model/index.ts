@@ -1,0 +1,1 @@
+export { type SampleModel, type SampleReply, startSampleModel } from "./server.js";
