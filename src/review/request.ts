@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../workflow/json.js";
 import type { View } from "../workflow/request.js";
+import type { Policy } from "./policy.js";
 
 /** One version of a subject, put before people. A changed subject is a new request. */
 export type HumanReviewRequest<Subject = Json> = {
@@ -36,26 +37,33 @@ export type Answer = {
 
 export type RequestStatus = "open" | "approved" | "revised" | "rejected" | "answered" | "withdrawn";
 
-/** A request as the database holds it. */
-export interface StoredRequest extends HumanReviewRequest {
+/** A request's place in its run, and what people have done with it. */
+export interface RequestHead extends Omit<HumanReviewRequest, "subject"> {
   runId: string;
   /** Counts the run's requests, from 1. */
   ordinal: number;
   /** The ordinal of version 1. All versions appear on one card. */
   card: number;
+  series: string;
   /** The waiting task, and the name under which it takes the answer. */
   task: string;
   name: string;
-  series: string;
-  /** The checkpoint that it opened with. */
-  step: number;
-  view: View;
-  terms: Terms;
-  status: RequestStatus;
   openedAt: number;
+  /** The checkpoints that it opened and closed with. */
+  step: number;
+  closedStep?: number;
+  /** As configured when it opened. */
+  policy: Policy;
+  status: RequestStatus;
   answer?: Answer;
   /** Feedback and rejections that came while the next version was being written. */
   held: Answer[];
+}
+
+export interface StoredRequest extends RequestHead {
+  subject: Json;
+  view: View;
+  terms: Terms;
 }
 
 export type Terms =

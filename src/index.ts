@@ -1,0 +1,15 @@
+export { humanReview } from "./review/human-review.js";
+export { question } from "./review/question.js";
+export type { HumanReviewRequest, RequestResponse } from "./review/request.js";
+export type { Clock } from "./runtime/clock.js";
+export type { RunEvent } from "./runtime/events.js";
+export type { Directory, Publisher, RuntimeOptions } from "./runtime/options.js";
+export { openRuntime, type Runtime } from "./runtime/runtime.js";
+export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
+export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";
+export type { Branch } from "./workflow/checkpoint.js";
+export type { Context } from "./workflow/context.js";
+export { CountersignError, StepError } from "./workflow/errors.js";
+export { executor } from "./workflow/executor.js";
+export { branches } from "./workflow/joins.js";
+export type { View } from "./workflow/request.js";

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import type { Askable } from "../workflow/context.js";
+import { Rejection } from "../workflow/errors.js";
+import { type Json, type JsonObject, storable } from "../workflow/json.js";
+import type { View } from "../workflow/request.js";
+import { describeIssues } from "../workflow/values.js";
+import { checkedView } from "./view.js";
+
+export interface QuestionOptions<Schema extends z.ZodType> {
+  name: string;
+  /** It becomes the form. */
+  answer: Schema;
+  /** Default: the person who started the run. */
+  askOf?: "requester" | "reviewers";
+}
+
+export interface Answered<Value> {
+  value: Value;
+  by: string;
+}
+
+/** Typed information from a person: `await ctx.ask(whichOrder, "Which order is this about?")`. */
+export function question<Schema extends z.ZodType>({
+  name,
+  answer,
+  askOf = "requester",
+}: QuestionOptions<Schema>): Askable<string | View, Answered<z.output<Schema>>> {
+  const form = JSON.parse(JSON.stringify(z.toJSONSchema(answer, { io: "input" }))) as JsonObject;
+  return {
+    name,
+    async "~ask"(prompt, host) {
+      const asked: View = typeof prompt === "string" ? { title: prompt, body: "" } : prompt;
+      let view = checkedView(asked);
+      for (let round = 1; ; round++) {
+        const response = host.within(`round-${round}`).request({ kind: "question", subject: view, view, form, askOf });
+        const { decision, feedback, value, by } = response as {
+          decision: string;
+          feedback: string;
+          value: Json;
+          by: string;
+        };
+        if (decision === "reject") throw new Rejection(feedback);
+        // A form cannot express a refinement, so an answer that fails one is asked for again.
+        const parsed = answer.safeParse(storable(value));
+        if (parsed.success) return { value: parsed.data, by };
+        const problem = { label: "The last answer did not fit", value: describeIssues(parsed.error) };
+        view = checkedView({ ...asked, fields: [...(asked.fields ?? []), problem] });
+      }
+    },
+  };
+}

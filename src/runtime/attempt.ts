@@ -1,0 +1,123 @@
+import { type Outcome, type Send, type Task, taskKey } from "../workflow/checkpoint.js";
+import type { Context, Host, StateBag } from "../workflow/context.js";
+import { Rejection, StepError, Suspension } from "../workflow/errors.js";
+import type { ExecutorNode } from "../workflow/graph.js";
+import { type Json, type JsonObject, storable } from "../workflow/json.js";
+import { parseValue } from "../workflow/values.js";
+import { type AttemptState, createHost, type RunGraph } from "./host.js";
+import type { Scope } from "./scope.js";
+
+export interface Work {
+  task: Task;
+  node: ExecutorNode;
+  /** As of the start of the superstep. */
+  state: JsonObject;
+}
+
+/** Runs an executor once. What it sends, outputs and writes exists only in the outcome, so a failure leaves nothing. */
+export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Promise<Outcome> {
+  const { task, node } = work;
+  const path = scope.prefix + taskKey(task);
+  const control = new AbortController();
+  const state: AttemptState = {
+    scope,
+    task,
+    path,
+    control,
+    runGraph,
+    notes: scope.notebook.of(path),
+    names: new Set(),
+    unpinned: [],
+    requests: new Map(),
+    calls: new Set(),
+  };
+
+  let stop: (reason: unknown) => void;
+  const stopped = new Promise<never>((_, reject) => {
+    stop = reject;
+  });
+  const onAbort = (): void => stop(scope.signal.reason);
+  scope.signal.addEventListener("abort", onAbort);
+  const cancelTimeout = scope.core.clock.after(node.timeoutMs, () =>
+    stop(new StepError("timeout", `"${node.id}" took longer than its timeout of ${node.timeoutMs / 1000} s.`)),
+  );
+  try {
+    return await Promise.race([execute(state, work), stopped]);
+  } catch (error) {
+    // Whatever the failed attempt left running must not go on to call models or begin effects.
+    control.abort(error);
+    throw error;
+  } finally {
+    cancelTimeout();
+    scope.signal.removeEventListener("abort", onAbort);
+  }
+}
+
+async function execute(state: AttemptState, work: Work): Promise<Outcome> {
+  const { task, node } = work;
+  const done = { kind: "done" as const, sends: [] as Send[], outputs: [] as Json[], writes: {} as JsonObject };
+  let outcome: Outcome = done;
+  try {
+    const returned = await node.run(storable(task.input), createContext(createHost(state), state, work, done));
+    if (returned !== undefined) done.sends.push({ message: storable(returned, `What "${node.id}" returned`) });
+  } catch (error) {
+    if (error instanceof Rejection) outcome = { kind: "rejected", reason: error.message };
+    else if (!(error instanceof Suspension) && state.requests.size === 0) throw error;
+  }
+  while (state.calls.size > 0) await Promise.allSettled(state.calls);
+  // An executor that caught the suspension and carried on has no answer, so what it did after that does not count.
+  if (state.requests.size === 0 || outcome.kind === "rejected") return outcome;
+  await state.notes.save();
+  return { kind: "suspended", requests: [...state.requests.values()] };
+}
+
+function createContext(
+  host: Host,
+  { scope }: AttemptState,
+  { node, state }: Work,
+  done: Outcome & { kind: "done" },
+): Context<unknown> {
+  const bag = (owner: string): StateBag => ({
+    get<T>(name: string): T | undefined {
+      const key = `${owner}:${name}`;
+      const value = key in done.writes ? done.writes[key] : state[key];
+      return value === undefined ? undefined : (storable(value) as T);
+    },
+    set(name, value): void {
+      done.writes[`${owner}:${name}`] = storable(value, `The state "${name}"`);
+    },
+  });
+  const published = new Map<string, number>();
+
+  return {
+    run: host.run,
+    get signal() {
+      return host.signal;
+    },
+    ask: host.ask,
+    remember: host.remember,
+    once: host.once,
+    state: { ...bag(""), own: bag(node.id) },
+    send(message, options) {
+      const what = `The message that "${node.id}" sent`;
+      const value = storable(message, what);
+      done.sends.push({ message: node.sends ? parseValue(node.sends, value, what, node.id) : value, to: options?.to });
+    },
+    output(value) {
+      done.outputs.push(storable(value, `The output of "${node.id}"`));
+    },
+    async publish(publication) {
+      const { publisher } = scope.core.options;
+      if (!publisher)
+        throw new StepError("no-publisher", "This runtime has no publisher, so there is nowhere to publish to.");
+      const count = (published.get(publication.channel) ?? 0) + 1;
+      published.set(publication.channel, count);
+      // The publisher looks for its own earlier posts, so calling it again is the look-up.
+      return host.once(
+        `publish:${publication.channel}:${count}`,
+        (key) => publisher.publish(host.run.id, key, publication, host.signal),
+        { lookup: () => undefined },
+      );
+    },
+  };
+}

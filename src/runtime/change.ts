@@ -1,0 +1,94 @@
+import { type AuditEvent, appendAudit } from "../store/audit.js";
+import { loadCheckpoint, saveCheckpoint } from "../store/checkpoints.js";
+import type { Statement } from "../store/database.js";
+import type { RunStore } from "../store/run-store.js";
+import { hasEnded, type Run, type RunStatus, type Stall } from "../store/runs.js";
+import type { Checkpoint } from "../workflow/checkpoint.js";
+import type { RunEventBody } from "./events.js";
+
+/** A run as it was last committed. The checkpoint is read only when needed, so a damaged one can be reported. */
+export interface Snapshot {
+  run: Run;
+  checkpoint?: Checkpoint;
+}
+
+/** Everything that one commit does to one run. Nothing happens until the ledger commits it. */
+export class Change {
+  readonly run: Run;
+  readonly store: RunStore;
+  readonly now: number;
+  readonly statements: Statement[] = [];
+  /** Emitted once the commit is on disk. */
+  readonly events: RunEventBody[] = [];
+  /** Runs that start in the same commit. */
+  readonly children: Change[] = [];
+  /** Requests that this change closes. The database still shows them as open. */
+  readonly closed = new Set<number>();
+  /** Whether people looking at the run's cards should see a difference. */
+  visible = false;
+  readonly #base: Snapshot;
+  #next: Checkpoint | undefined;
+
+  constructor(base: Snapshot, store: RunStore, now: number) {
+    this.#base = base;
+    this.run = { ...base.run, version: base.run.version + 1 };
+    this.store = store;
+    this.now = now;
+  }
+
+  get snapshot(): Snapshot {
+    return { run: this.run, checkpoint: this.#next ?? this.#base.checkpoint };
+  }
+
+  /** The number that this change's checkpoint gets. */
+  get nextStep(): number {
+    return this.#base.run.step + 1;
+  }
+
+  async checkpoint(): Promise<Checkpoint> {
+    if (this.#next) return this.#next;
+    this.#base.checkpoint ??= (await loadCheckpoint(this.store, this.run.step)).checkpoint;
+    return this.#base.checkpoint;
+  }
+
+  saveCheckpoint(checkpoint: Checkpoint): void {
+    this.#next = checkpoint;
+    this.run.step = this.nextStep;
+    this.write(saveCheckpoint(this.store, this.run.step, this.now, checkpoint));
+  }
+
+  write(statements: Statement[]): void {
+    for (const statement of statements) this.statements.push(statement);
+  }
+
+  audit(event: AuditEvent): void {
+    this.statements.push(appendAudit(this.run, this.now, event));
+  }
+
+  setStatus(status: Exclude<RunStatus, "stalled">, by?: string): void {
+    const { run } = this;
+    if (run.status === "stalled" || hasEnded(status)) this.visible = true;
+    if (run.status !== status) run.since = this.now;
+    Object.assign(run, { status, stall: undefined, wakeAt: undefined });
+    if (status === "waiting") this.events.push({ type: "run.waiting" });
+    if (!hasEnded(status)) return;
+    this.audit({ kind: `run.${status}`, actor: by });
+    this.events.push({ type: "run.ended", status });
+  }
+
+  /** With `wakeAt`, the run tries again by itself at that time. */
+  stall(stall: Stall, wakeAt?: number): void {
+    const { run } = this;
+    if (run.stall?.message !== stall.message) {
+      this.visible = true;
+      this.audit({
+        kind: "run.stalled",
+        facts: { cause: stall.cause, node: stall.node },
+        content: { message: stall.message },
+      });
+    }
+    if (run.status !== "stalled") run.since = this.now;
+    Object.assign(run, { status: "stalled", stall, wakeAt });
+    this.events.push({ type: "run.stalled", stall });
+  }
+}

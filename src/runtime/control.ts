@@ -1,0 +1,149 @@
+import { loadCheckpoint } from "../store/checkpoints.js";
+import { listEffects } from "../store/effects.js";
+import { deleteNotesNamed } from "../store/notes.js";
+import { allRequests } from "../store/requests.js";
+import { hasEnded, type Origin } from "../store/runs.js";
+import type { Checkpoint } from "../workflow/checkpoint.js";
+import { CountersignError } from "../workflow/errors.js";
+import type { Graph } from "../workflow/graph.js";
+import { begin, passAnswers } from "../workflow/superstep.js";
+import { advance, renewBudget, shortTitle, withdrawRequests } from "./advance.js";
+import type { Change } from "./change.js";
+import type { Core } from "./core.js";
+import { EFFECT_UNKNOWN, type Effects, recordEffect } from "./effects.js";
+import { FAILURES } from "./notebook.js";
+
+export interface StartOptions {
+  by: string;
+  /** Shown in lists. Default: the input if it is text, else the title of the first request. */
+  title?: string;
+  origin?: Origin;
+}
+
+export interface RetryOptions {
+  by: string;
+  /** Confirms that an effect with an unknown outcome did not happen, and issues a new key for it. */
+  repeatEffect?: boolean;
+}
+
+export interface ResumeOptions {
+  by: string;
+  /** The step of the checkpoint. */
+  from: number;
+  /** Confirms that effects which the parent began may happen again. */
+  repeatEffects?: boolean;
+}
+
+export function graphNamed({ graphs }: Core, name: string): Graph {
+  const graph = graphs.get(name);
+  if (graph) return graph;
+  throw new CountersignError(
+    "unknown-workflow",
+    `There is no workflow named "${name}". There are: ${[...graphs.keys()].join(", ") || "none"}.`,
+  );
+}
+
+/** The change that starts a run, ready to commit. */
+export async function draftRun(
+  core: Core,
+  workflow: string,
+  input: unknown,
+  { by, title, origin }: StartOptions,
+): Promise<Change> {
+  if (typeof by !== "string" || by === "")
+    throw new CountersignError("no-requester", "A run needs `by`: the person who starts it.");
+  const transition = begin(graphNamed(core, workflow), input);
+  const change = core.ledger.draft({
+    workflow,
+    requester: by,
+    origin,
+    title: shortTitle(title ?? (typeof input === "string" ? input : "")),
+  });
+  change.audit({ kind: "run.started", actor: by, facts: { workflow } });
+  change.events.push({ type: "run.started" });
+  await advance(core, change, transition, 0);
+  return change;
+}
+
+export async function retry(core: Core, change: Change, { by, repeatEffect }: RetryOptions): Promise<void> {
+  const { run } = change;
+  if (run.status !== "stalled")
+    throw new CountersignError("not-stalled", `This run is ${run.status}, so there is nothing to retry.`);
+  if (run.stall?.cause === EFFECT_UNKNOWN && repeatEffect) {
+    const unknown = (await listEffects(core.db, run.id)).filter(
+      ({ status, path }) => status === "begun" && run.stall?.message.includes(path),
+    );
+    for (const { path, issue } of unknown)
+      recordEffect(change, { path, issue: issue + 1, status: "not-done" }, "effect.reissued", by);
+  }
+  if (run.stall?.cause === "limit") {
+    change.saveCheckpoint({ ...(await change.checkpoint()), stretch: 0 });
+    renewBudget(change);
+  }
+  change.write([deleteNotesNamed(run.id, FAILURES)]);
+  change.audit({ kind: "run.retried", actor: by });
+  change.setStatus("running");
+  // The process that drives the run may not be this one.
+  run.wakeAt = change.now;
+}
+
+export async function cancel(core: Core, effects: Effects, change: Change, by: string): Promise<void> {
+  const { run } = change;
+  if (hasEnded(run.status)) throw new CountersignError("ended", `This run has already ended: it is ${run.status}.`);
+  const begun =
+    run.status === "running" && (await listEffects(core.db, run.id)).some(({ status }) => status === "begun");
+  if (begun || effects.isUnderWay(run.id)) {
+    throw new CountersignError(
+      "mid-effect",
+      "This run is in the middle of an effect and cannot be cancelled. Try again in a moment.",
+    );
+  }
+  await withdrawRequests(change);
+  change.setStatus("cancelled", by);
+}
+
+/** Starts a new run from one of this run's checkpoints, in the same commit that cancels this one. */
+export async function resume(
+  core: Core,
+  effects: Effects,
+  parent: Change,
+  { by, from, repeatEffects }: ResumeOptions,
+): Promise<Change> {
+  const { run, store } = parent;
+  if (!Number.isInteger(from) || from < 0 || from > run.step) {
+    throw new CountersignError("unknown-checkpoint", `This run has the checkpoints 0 to ${run.step}, not ${from}.`);
+  }
+  const begun = (await listEffects(core.db, run.id)).filter(({ status }) => status !== "not-done");
+  if (begun.length > 0 && !repeatEffects) {
+    const message = `This run already began ${begun.map(({ path }) => path).join(", ")}. Resuming may do that again, so it has to be confirmed.`;
+    throw new CountersignError("would-repeat", message);
+  }
+
+  // No approval is inherited: a checkpoint that has one gives way to the one at which it was asked for.
+  const approved = (await allRequests(store)).filter(
+    ({ status, closedStep = 0 }) => status === "approved" && closedStep <= from,
+  );
+  const step = approved.reduce((earliest, request) => Math.min(earliest, request.step), from);
+  const checkpoint = unanswered((await loadCheckpoint(store, step)).checkpoint);
+  const transition = passAnswers(graphNamed(core, run.workflow), checkpoint);
+
+  const child = core.ledger.draft({
+    workflow: run.workflow,
+    requester: run.requester,
+    origin: run.origin,
+    title: run.title,
+    parent: run.id,
+  });
+  child.audit({ kind: "run.started", actor: by, facts: { workflow: run.workflow, parent: run.id, step } });
+  child.events.push({ type: "run.started" });
+  await advance(core, child, transition, 0);
+  parent.audit({ kind: "run.resumed", actor: by, facts: { child: child.run.id, step } });
+  if (!hasEnded(run.status)) await cancel(core, effects, parent, by);
+  parent.children.push(child);
+  return child;
+}
+
+function unanswered(checkpoint: Checkpoint): Checkpoint {
+  const tasks = checkpoint.tasks.map(({ node, visit, input, sent }) => ({ node, visit, input, sent }));
+  return { ...checkpoint, tasks, stretch: 0 };
+}

@@ -1,0 +1,17 @@
+import type { Database } from "../store/database.js";
+import type { Graph } from "../workflow/graph.js";
+import type { Clock } from "./clock.js";
+import type { Events } from "./events.js";
+import type { Ledger } from "./ledger.js";
+import type { Logger, RuntimeOptions } from "./options.js";
+
+/** What the runtime's parts share. */
+export interface Core {
+  db: Database;
+  ledger: Ledger;
+  events: Events;
+  graphs: ReadonlyMap<string, Graph>;
+  clock: Clock;
+  log: Logger;
+  options: Omit<RuntimeOptions, "database" | "workflows" | "clock" | "log">;
+}

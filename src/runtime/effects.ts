@@ -1,0 +1,115 @@
+import { type Effect, findEffect, saveEffect } from "../store/effects.js";
+import type { RunStore } from "../store/run-store.js";
+import { hasEnded } from "../store/runs.js";
+import type { OnceOptions } from "../workflow/context.js";
+import { messageOf, StepError } from "../workflow/errors.js";
+import { type Json, sha256, storable } from "../workflow/json.js";
+import type { Change } from "./change.js";
+import type { Ledger } from "./ledger.js";
+
+export const EFFECT_UNKNOWN = "effect-unknown";
+
+export interface EffectCall extends OnceOptions<unknown> {
+  path: string;
+  perform: (key: string) => unknown;
+  signal: AbortSignal;
+}
+
+/** `ctx.once`: the intent is on disk before the effect begins, and an unknown outcome is never guessed. */
+export class Effects {
+  readonly #ledger: Ledger;
+  readonly #underWay = new Map<string, Map<string, Promise<unknown>>>();
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  isUnderWay(runId: string): boolean {
+    return this.#underWay.has(runId);
+  }
+
+  /** Settles when the effects now under way have. */
+  drain(): Promise<unknown> {
+    return Promise.allSettled([...this.#underWay.values()].flatMap((calls) => [...calls.values()]));
+  }
+
+  once(store: RunStore, call: EffectCall): Promise<Json | undefined> {
+    const calls = this.#underWay.get(store.runId) ?? new Map<string, Promise<unknown>>();
+    // An attempt that timed out may still be inside this effect. The next one waits to see how that ends.
+    const result = (calls.get(call.path) ?? Promise.resolve()).then(() => this.#resolve(store, call));
+    const over: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => {
+        if (calls.get(call.path) === over) calls.delete(call.path);
+        if (calls.size === 0) this.#underWay.delete(store.runId);
+      });
+    this.#underWay.set(store.runId, calls.set(call.path, over));
+    return result;
+  }
+
+  async #resolve(store: RunStore, { path, perform, lookup, signal }: EffectCall): Promise<Json | undefined> {
+    signal.throwIfAborted();
+    const known = await findEffect(store, path);
+    if (known?.status === "done") return known.result;
+    const effect: Effect = { path, issue: known?.issue ?? 1, status: "begun" };
+    const key = keyOf(store.runId, effect);
+
+    if (known?.status === "begun") {
+      if (!lookup) throw unknownOutcome(path);
+      const found = await lookup(key);
+      if (found !== undefined) return this.#finish(store, effect, found);
+    }
+
+    await this.#ledger.change(store.runId, (change) => {
+      signal.throwIfAborted();
+      if (hasEnded(change.run.status)) throw new StepError("ended", "The run has ended.");
+      recordEffect(change, effect, "effect.begun");
+    });
+    let result: unknown;
+    try {
+      result = await perform(key);
+    } catch (error) {
+      if (error instanceof StepError && error.untouched) {
+        await this.#ledger.change(store.runId, (change) =>
+          recordEffect(change, { ...effect, status: "not-done" }, "effect.failed"),
+        );
+        throw error;
+      }
+      if (!lookup) throw unknownOutcome(path, error);
+      result = await lookup(key);
+      if (result === undefined) throw error;
+    }
+    return this.#finish(store, effect, result);
+  }
+
+  async #finish(store: RunStore, effect: Effect, value: unknown): Promise<Json | undefined> {
+    const result =
+      value === undefined ? undefined : storable(value, `The effect ${effect.path} happened, but its result`);
+    await this.#ledger.change(store.runId, (change) =>
+      recordEffect(change, { ...effect, status: "done", result }, "effect.done"),
+    );
+    return result === undefined ? undefined : storable(result);
+  }
+}
+
+export function recordEffect(change: Change, effect: Effect, kind: string, actor?: string): void {
+  change.write(saveEffect(change.store, effect));
+  change.audit({
+    kind,
+    actor,
+    facts: { key: keyOf(change.run.id, effect) },
+    content: effect.result === undefined ? undefined : { result: effect.result },
+  });
+}
+
+/** Short and plain enough for any service's idempotency header. */
+function keyOf(runId: string, { path, issue }: Effect): string {
+  const name = /^[\w#/:.-]{1,120}$/.test(path) ? path : sha256(path);
+  return `${runId}/${name}${issue > 1 ? `~${issue}` : ""}`;
+}
+
+function unknownOutcome(path: string, cause?: unknown): StepError {
+  const how = cause === undefined ? "was interrupted" : `failed (${messageOf(cause)})`;
+  const message = `The effect ${path} ${how}, and it is not known whether it happened. Check with the service, then repeat it or cancel the run.`;
+  return new StepError(EFFECT_UNKNOWN, message, { cause });
+}

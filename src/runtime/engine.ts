@@ -1,0 +1,152 @@
+import type { Database, Statement } from "../store/database.js";
+import { eachRun, hasEnded, runsToWake } from "../store/runs.js";
+import { CountersignError } from "../workflow/errors.js";
+import type { Graph } from "../workflow/graph.js";
+import type { Change } from "./change.js";
+import { type Clock, systemClock } from "./clock.js";
+import type { Core } from "./core.js";
+import { Driver } from "./driver.js";
+import { Effects } from "./effects.js";
+import { Events } from "./events.js";
+import { Ledger } from "./ledger.js";
+import { Mailbox } from "./mailbox.js";
+import type { Logger, RuntimeOptions } from "./options.js";
+
+const POLL_EVERY = 1000;
+const silent: Logger = { debug() {}, info() {}, warn() {}, error() {} };
+
+/** The outbox entry that asks a run's channel to show the run as it now is. */
+export const SHOW_RUN = { kind: "show-run" } as const;
+
+/** Wires the runtime's parts together and keeps them going. Until `drive` is called, it only reads and commits. */
+export class Engine implements Core {
+  readonly db: Database;
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly options: Core["options"];
+  readonly ledger: Ledger;
+  readonly events = new Events();
+  readonly effects: Effects;
+  readonly driver: Driver;
+  readonly inbox: Mailbox;
+  readonly outbox: Mailbox;
+  graphs: ReadonlyMap<string, Graph>;
+  #driving = false;
+  #stopPolling: (() => void) | undefined;
+  #closed: Promise<void> | undefined;
+
+  constructor(
+    db: Database,
+    { workflows, clock = systemClock, log = silent, ...options }: Omit<RuntimeOptions, "database">,
+  ) {
+    this.db = db;
+    this.clock = clock;
+    this.log = log;
+    this.options = options;
+    this.graphs = byName(workflows);
+    this.ledger = new Ledger(db, clock, {
+      beforeCommit: ({ visible, run }) => (visible && run.origin ? [this.showRun(run.id)] : []),
+      afterCommit: (change) => this.#committed(change),
+    });
+    this.effects = new Effects(this.ledger);
+    this.driver = new Driver(this, this.effects);
+    this.inbox = new Mailbox("inbox", db, clock, log);
+    this.outbox = new Mailbox("outbox", db, clock, log);
+  }
+
+  get isClosed(): boolean {
+    return this.#closed !== undefined;
+  }
+
+  showRun(runId: string): Statement {
+    return this.outbox.put({ id: runId, lane: runId, position: 0, runId, payload: SHOW_RUN });
+  }
+
+  /** Takes up the work that was under way when the database was last closed, and all that follows. */
+  async drive({ poll = true } = {}): Promise<void> {
+    this.#driving = true;
+    for await (const run of eachRun(this.db, { status: "running" })) this.driver.wake(run.id);
+    await this.#wakeChangedCode();
+    if (poll) this.#poll();
+  }
+
+  async replaceWorkflows(workflows: RuntimeOptions["workflows"]): Promise<void> {
+    this.graphs = byName(workflows);
+    await this.#wakeChangedCode();
+  }
+
+  /** Work under way gets `graceMs` to finish. What is left goes on at the next open. */
+  close(graceMs: number): Promise<void> {
+    this.#closed ??= this.#close(graceMs);
+    return this.#closed;
+  }
+
+  async #close(graceMs: number): Promise<void> {
+    this.#driving = false;
+    this.#stopPolling?.();
+    const finished = Promise.all([
+      this.driver.stop().then(() => this.effects.drain()),
+      this.inbox.stop(),
+      this.outbox.stop(),
+    ]);
+    if (graceMs > 0) {
+      await new Promise<void>((resolve) => {
+        const cancel = this.clock.after(graceMs, resolve);
+        finished.then(cancel).then(resolve);
+      });
+    }
+    this.driver.abortAll();
+    await this.db.close();
+    this.events.close();
+  }
+
+  #committed({ run, events }: Change): void {
+    for (const event of events) {
+      this.events.emit(run.id, event);
+      if (event.type === "run.started" || event.type === "run.ended") {
+        this.log.info(
+          { run: run.id, workflow: run.workflow },
+          event.type === "run.started" ? "Run started" : `Run ${run.status}`,
+        );
+      }
+    }
+    if (hasEnded(run.status)) this.driver.abort(run.id);
+    else if (run.status === "running" && this.#driving) this.driver.wake(run.id);
+  }
+
+  async #wakeChangedCode(): Promise<void> {
+    const ids: string[] = [];
+    for await (const run of eachRun(this.db, { status: "stalled" }))
+      if (run.stall?.cause === "changed-code") ids.push(run.id);
+    const wake = (change: Change): void => {
+      if (change.run.status === "stalled") change.setStatus("running");
+    };
+    await Promise.all(ids.map((id) => this.ledger.change(id, wake)));
+  }
+
+  /** One timer for all that falls due, and for what other processes have asked for. Its cost does not grow with waiting runs. */
+  #poll(): void {
+    this.#stopPolling = this.clock.after(POLL_EVERY, () => {
+      this.#poll();
+      this.#lookForWork().catch((error) => {
+        if (this.#driving) this.log.error({ err: error }, "The database could not be read");
+      });
+    });
+  }
+
+  async #lookForWork(): Promise<void> {
+    const now = this.clock.now();
+    for (const id of [...(await runsToWake(this.db, now)), ...this.driver.unsaved.keys()]) this.driver.wakeIfIdle(id);
+    await Promise.all([this.inbox.poll(now), this.outbox.poll(now)]);
+  }
+}
+
+function byName(workflows: RuntimeOptions["workflows"]): Map<string, Graph> {
+  const graphs = new Map<string, Graph>();
+  for (const { graph } of workflows) {
+    if (graphs.has(graph.name))
+      throw new CountersignError("duplicate-workflow", `Two workflows are named "${graph.name}".`);
+    graphs.set(graph.name, graph);
+  }
+  return graphs;
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { Conflict, type Database, type Statement } from "../store/database.js";
+import { type RunStore, runStore } from "../store/run-store.js";
+import { findRun, type Run, saveRun } from "../store/runs.js";
+import { CountersignError } from "../workflow/errors.js";
+import { Change, type Snapshot } from "./change.js";
+import type { Clock } from "./clock.js";
+
+export interface LedgerHooks {
+  /** More statements for the commit of a change. */
+  beforeCommit(change: Change): Statement[];
+  afterCommit(change: Change): void;
+}
+
+interface HeldRun {
+  store: RunStore;
+  snapshot?: Snapshot;
+  holders: number;
+  /** Changes to one run take turns. */
+  turn: Promise<unknown>;
+}
+
+export type NewRun = Pick<Run, "workflow" | "requester" | "origin" | "parent" | "title">;
+
+export class UnknownRun extends CountersignError {
+  constructor(id: string) {
+    super("unknown-run", `There is no run with the id ${id}.`);
+  }
+}
+
+/** The only way to change a run. It keeps a run in memory just as long as someone is working on it. */
+export class Ledger {
+  readonly #db: Database;
+  readonly #clock: Clock;
+  readonly #hooks: LedgerHooks;
+  readonly #held = new Map<string, HeldRun>();
+  #lastTick = 0;
+
+  constructor(db: Database, clock: Clock, hooks: LedgerHooks) {
+    this.#db = db;
+    this.#clock = clock;
+    this.#hooks = hooks;
+  }
+
+  /** A change that starts a run, for `commit` or for another change's `children`. */
+  draft(fields: NewRun): Change {
+    const now = this.#clock.now();
+    // Ids in time order keep each commit's writes at the ends of the tables.
+    this.#lastTick = Math.max(this.#lastTick + 1, now * 1000);
+    const id = this.#lastTick.toString(36).padStart(10, "0") + randomUUID().slice(0, 6);
+    const counts = { version: 0, step: -1, requestCount: 0, auditCount: 0 };
+    const run: Run = { ...fields, ...counts, id, createdAt: now, status: "running", since: now, auditHead: "" };
+    return new Change({ run }, runStore(this.#db, id), now);
+  }
+
+  /**
+   * Runs `decide` on the latest state and commits what it wrote, if anything. If another process got there first,
+   * `decide` runs again, so it must do nothing but fill in the change.
+   */
+  change<T>(id: string, decide: (change: Change) => T | Promise<T>): Promise<T> {
+    return this.hold(id, (held) => {
+      const result = held.turn.then(() => this.#decideAndCommit(held, decide));
+      held.turn = result.catch(() => {});
+      return result;
+    });
+  }
+
+  async commit(change: Change): Promise<void> {
+    const changes = [change, ...change.children];
+    await this.#db.commit(
+      changes.flatMap((each) => [saveRun(each.run), ...each.statements, ...this.#hooks.beforeCommit(each)]),
+    );
+    for (const each of changes) {
+      const held = this.#take(each.run.id, each.store);
+      held.snapshot = each.snapshot;
+      this.#hooks.afterCommit(each);
+      this.#release(held);
+    }
+  }
+
+  /** Keeps the run in memory between changes. */
+  async hold<T>(id: string, work: (held: HeldRun) => Promise<T>): Promise<T> {
+    const held = this.#take(id);
+    try {
+      return await work(held);
+    } finally {
+      this.#release(held);
+    }
+  }
+
+  async #decideAndCommit<T>(held: HeldRun, decide: (change: Change) => T | Promise<T>): Promise<T> {
+    for (;;) {
+      held.snapshot ??= { run: await this.#load(held.store.runId) };
+      const change = new Change(held.snapshot, held.store, this.#clock.now());
+      const result = await decide(change);
+      try {
+        if (change.statements.length > 0 || change.events.length > 0 || change.visible) await this.commit(change);
+        return result;
+      } catch (error) {
+        held.snapshot = undefined;
+        if (!(error instanceof Conflict)) throw error;
+      }
+    }
+  }
+
+  async #load(id: string): Promise<Run> {
+    const run = await findRun(this.#db, id);
+    if (!run) throw new UnknownRun(id);
+    return run;
+  }
+
+  #take(id: string, store?: RunStore): HeldRun {
+    const held = this.#held.get(id) ?? { store: store ?? runStore(this.#db, id), holders: 0, turn: Promise.resolve() };
+    held.holders++;
+    this.#held.set(id, held);
+    return held;
+  }
+
+  #release(held: HeldRun): void {
+    if (--held.holders === 0) this.#held.delete(held.store.runId);
+  }
+}

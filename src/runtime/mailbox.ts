@@ -1,0 +1,106 @@
+import type { Database, Statement } from "../store/database.js";
+import {
+  type Box,
+  deferMail,
+  dueLanes,
+  finishMail,
+  firstInLane,
+  type Mail,
+  putMail,
+  type StoredMail,
+} from "../store/mail.js";
+import { backoff } from "../workflow/duration.js";
+import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
+import type { Clock } from "./clock.js";
+import type { Logger } from "./options.js";
+import { Workers } from "./workers.js";
+
+const LANES_AT_ONCE = 64;
+const FAILURES_BEFORE_FAULT = 3;
+
+/**
+ * Deals with one piece of mail. To have the mail count exactly once, commit `done` together with what it causes.
+ * Mail that is not done when the handler returns is picked up again at once, unless something now comes before it.
+ */
+export type MailHandler = (mail: StoredMail, done: Statement) => Promise<void>;
+
+/** The inbox or the outbox: durable work, in order per lane, tried until it succeeds. */
+export class Mailbox {
+  readonly #box: Box;
+  readonly #db: Database;
+  readonly #clock: Clock;
+  readonly #log: Logger;
+  readonly #workers = new Workers(LANES_AT_ONCE, (lane) => this.#work(lane));
+  #handle: MailHandler | undefined;
+
+  constructor(box: Box, db: Database, clock: Clock, log: Logger) {
+    this.#box = box;
+    this.#db = db;
+    this.#clock = clock;
+    this.#log = log;
+  }
+
+  put(mail: Mail): Statement {
+    return { ...putMail(this.#box, mail, this.#clock.now()), onCommit: () => this.kick(mail.lane) };
+  }
+
+  /** Without a handler, mail only piles up for the process that has one. */
+  open(handle: MailHandler): Promise<void> {
+    this.#handle = handle;
+    // What failed before a restart may well work now.
+    return this.poll(Number.MAX_SAFE_INTEGER);
+  }
+
+  async poll(now: number): Promise<void> {
+    if (!this.#handle) return;
+    for (const lane of await dueLanes(this.#db, this.#box, now, 1000)) if (!this.#workers.has(lane)) this.kick(lane);
+  }
+
+  /** Tries the lane now, even if it was put off. */
+  kick(lane: string): void {
+    if (this.#handle) this.#workers.kick(lane);
+  }
+
+  idle(): Promise<void> {
+    return this.#workers.idle();
+  }
+
+  stop(): Promise<void> {
+    this.#handle = undefined;
+    return this.#workers.stop();
+  }
+
+  async #work(lane: string): Promise<void> {
+    try {
+      while (this.#handle) {
+        const mail = await firstInLane(this.#db, this.#box, lane);
+        if (!mail) return;
+        try {
+          await this.#handle?.(mail, finishMail(this.#box, mail));
+        } catch (error) {
+          return await this.#defer(mail, error);
+        }
+      }
+    } catch (error) {
+      if (this.#handle) this.#log.error({ err: error }, `The ${this.#box} could not be read or written`);
+    }
+  }
+
+  async #defer(mail: StoredMail, error: unknown): Promise<void> {
+    if (!this.#handle) return;
+    const now = this.#clock.now();
+    const step = error instanceof StepError ? error : undefined;
+    // Being told when to come back is no failure.
+    if (step?.retryAfterMs) return this.#db.commit(deferMail(this.#box, mail, now + step.retryAfterMs, now));
+
+    const failures = mail.failures + 1;
+    const cause = error instanceof CountersignError ? error.code : "delivery-failed";
+    const passing = step?.transient && !step.untouched && failures < FAILURES_BEFORE_FAULT;
+    const fault = passing ? undefined : { cause, message: messageOf(error) };
+    this.#log.warn(
+      { run: mail.runId, cause, failures, ...(step ? {} : { err: error }) },
+      `An ${this.#box} entry will be tried again`,
+    );
+    await this.#db.commit(deferMail(this.#box, { ...mail, failures }, now + backoff(failures), now, fault));
+  }
+}

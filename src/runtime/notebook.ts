@@ -1,0 +1,91 @@
+import type { Statement } from "../store/database.js";
+import { deleteNote, loadNotes, saveNote } from "../store/notes.js";
+import type { RunStore } from "../store/run-store.js";
+import type { Json } from "../workflow/json.js";
+
+export const OUTCOME = "outcome";
+export const FAILURES = "failures";
+
+/** What one unfinished task has done: remembered results, failed attempts, and its outcome while siblings still run. */
+export class TaskNotes {
+  readonly #store: RunStore;
+  readonly #task: string;
+  readonly #values = new Map<string, Json>();
+  readonly #onDisk = new Set<string>();
+  readonly #unsaved = new Set<string>();
+  #saving: Promise<void> = Promise.resolve();
+
+  constructor(store: RunStore, task: string) {
+    this.#store = store;
+    this.#task = task;
+  }
+
+  restore(name: string, value: Json): void {
+    this.#values.set(name, value);
+    this.#onDisk.add(name);
+  }
+
+  get<T>(name: string): T | undefined {
+    return this.#values.get(name) as T | undefined;
+  }
+
+  set(name: string, value: Json): void {
+    this.#values.set(name, value);
+    this.#unsaved.add(name);
+  }
+
+  delete(name: string): void {
+    this.#values.delete(name);
+    this.#unsaved.add(name);
+  }
+
+  /** Forgets the remembered results that no effect or request has built on, so the next attempt can do better. */
+  forgetUnpinned(): void {
+    for (const [name, value] of this.#values) if ((value as { pinned?: boolean }).pinned === false) this.delete(name);
+  }
+
+  /** Resolves once all notes so far are on disk, in one commit with `alongside`. */
+  save(alongside: Statement[] = []): Promise<void> {
+    const statements = [...[...this.#unsaved].flatMap((name) => this.#statementsFor(name)), ...alongside];
+    this.#unsaved.clear();
+    if (statements.length > 0) this.#saving = this.#saving.then(() => this.#store.db.commit(statements));
+    return this.#saving;
+  }
+
+  /** For the commit of the task's superstep. A task that waits for a person keeps what it remembered. */
+  discard(waiting: boolean): Statement[] {
+    return (waiting ? [OUTCOME, FAILURES] : [...this.#values.keys()]).flatMap((name) => {
+      this.#values.delete(name);
+      return this.#statementsFor(name);
+    });
+  }
+
+  #statementsFor(name: string): Statement[] {
+    const value = this.#values.get(name);
+    if (value === undefined) return this.#onDisk.delete(name) ? [deleteNote(this.#store.runId, this.#task, name)] : [];
+    this.#onDisk.add(name);
+    return saveNote(this.#store, { task: this.#task, name, value });
+  }
+}
+
+/** The notes of a run's tasks, as read at the start of a superstep. */
+export class Notebook {
+  readonly #store: RunStore;
+  readonly #tasks = new Map<string, TaskNotes>();
+
+  private constructor(store: RunStore) {
+    this.#store = store;
+  }
+
+  static async open(store: RunStore): Promise<Notebook> {
+    const notebook = new Notebook(store);
+    for (const { task, name, value } of await loadNotes(store)) notebook.of(task).restore(name, value);
+    return notebook;
+  }
+
+  of(task: string): TaskNotes {
+    const notes = this.#tasks.get(task) ?? new TaskNotes(this.#store, task);
+    this.#tasks.set(task, notes);
+    return notes;
+  }
+}

@@ -1,0 +1,175 @@
+import { explain, type Refusal } from "../review/refusal.js";
+import { type AuditEntry, auditOf } from "../store/audit.js";
+import { Damaged } from "../store/database.js";
+import { hasEnded, listRuns, type RunStatus } from "../store/runs.js";
+import { openSqlite } from "../store/sqlite.js";
+import { type Duration, milliseconds } from "../workflow/duration.js";
+import { CountersignError } from "../workflow/errors.js";
+import { type Json, storable } from "../workflow/json.js";
+import {
+  cancel,
+  draftRun,
+  type ResumeOptions,
+  type RetryOptions,
+  resume,
+  retry,
+  type StartOptions,
+} from "./control.js";
+import { Engine } from "./engine.js";
+import { type RunEvent, settles } from "./events.js";
+import type { RuntimeOptions } from "./options.js";
+import { type Response, respond } from "./respond.js";
+import { listStalled, type StalledRun } from "./stalled.js";
+import {
+  type CheckpointSummary,
+  describeCheckpoints,
+  describeOpenRequests,
+  type RunSummary,
+  type RunView,
+  summarise,
+} from "./views.js";
+
+export type RespondResult = { accepted: true } | { accepted: false; reason: Refusal["reason"]; message: string };
+
+export async function openRuntime({ database, ...options }: RuntimeOptions): Promise<Runtime> {
+  const db = openSqlite(database, "driver");
+  try {
+    const engine = new Engine(db, options);
+    await engine.drive();
+    return new Runtime(engine);
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}
+
+/** Runs workflows on a database. Every call that changes something is on disk when it resolves. */
+export class Runtime {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  async start(workflow: string, input: unknown, options: Pick<StartOptions, "by" | "title">): Promise<{ id: string }> {
+    const change = await draftRun(this.#open, workflow, input, { by: options?.by, title: options?.title });
+    await this.#open.ledger.commit(change);
+    return { id: change.run.id };
+  }
+
+  /** A response that does not count is no error: the result says why. */
+  async respond(requestId: string, response: Response): Promise<RespondResult> {
+    const verdict = await respond(this.#open, requestId, response);
+    if (verdict.kind !== "refuse") return { accepted: true };
+    return { accepted: false, reason: verdict.refusal.reason, message: explain(verdict.refusal) };
+  }
+
+  /** The run as soon as it waits, stalls or ends. */
+  async settled(id: string): Promise<RunView> {
+    for (;;) {
+      let stop = (): void => {};
+      const next = new Promise<void>((resolve) => {
+        stop = this.#open.events.listen(id, (event) => {
+          if (!event || settles(event)) resolve();
+        });
+      });
+      try {
+        const view = await this.#view(id, { unlessRunning: true });
+        if (view) return view;
+        await next;
+      } finally {
+        stop();
+      }
+    }
+  }
+
+  async getRun(id: string): Promise<RunView> {
+    return (await this.#view(id, { unlessRunning: false })) as RunView;
+  }
+
+  /** Oldest first: with a status, by how long they have had it. */
+  async listRuns({
+    status,
+    limit = 50,
+    newestFirst,
+  }: {
+    status?: RunStatus;
+    limit?: number;
+    newestFirst?: boolean;
+  } = {}): Promise<RunSummary[]> {
+    return (await listRuns(this.#open.db, { status, limit, newestFirst })).map(summarise);
+  }
+
+  /** Runs with a fault, then those that have waited for longer than `after`. */
+  listStalled({ after = "24h", limit = 50 }: { after?: Duration; limit?: number } = {}): Promise<StalledRun[]> {
+    return listStalled(this.#open.db, this.#open.clock.now() - milliseconds(after), limit);
+  }
+
+  /** What happens from this call on: in one run until it ends, or with no id in all runs until the runtime closes. */
+  events(id?: string): AsyncIterable<RunEvent> {
+    const engine = this.#open;
+    const stream = engine.events.stream(id, ({ type }) => id !== undefined && type === "run.ended");
+    if (id === undefined) return stream;
+    engine.ledger
+      .change(id, ({ run }) => hasEnded(run.status))
+      .then(
+        (ended) => ended && stream.push(null),
+        (error) => stream.destroy(error),
+      );
+    return stream;
+  }
+
+  retry(id: string, options: RetryOptions): Promise<void> {
+    return this.#open.ledger.change(id, (change) => retry(this.#engine, change, options));
+  }
+
+  cancel(id: string, { by }: { by: string }): Promise<void> {
+    return this.#open.ledger.change(id, (change) => cancel(this.#engine, this.#engine.effects, change, by));
+  }
+
+  checkpoints(id: string): Promise<CheckpointSummary[]> {
+    return this.#open.ledger.change(id, ({ store, run }) => describeCheckpoints(store, run));
+  }
+
+  /** Starts a new run from a checkpoint of this one, which is cancelled if it is still open. */
+  resume(id: string, options: ResumeOptions): Promise<{ id: string }> {
+    return this.#open.ledger.change(id, async (change) => {
+      const child = await resume(this.#engine, this.#engine.effects, change, options);
+      return { id: child.run.id };
+    });
+  }
+
+  audit(id: string): Promise<AuditEntry[]> {
+    return this.#open.ledger.change(id, ({ store }) => auditOf(store.db, id));
+  }
+
+  /** Running steps get a grace period. What is left goes on at the next open. */
+  close({ grace = "10s" }: { grace?: Duration } = {}): Promise<void> {
+    return this.#engine.close(milliseconds(grace));
+  }
+
+  get #open(): Engine {
+    if (this.#engine.isClosed) throw new CountersignError("closed", "The runtime has been closed.");
+    return this.#engine;
+  }
+
+  #view(id: string, { unlessRunning }: { unlessRunning: boolean }): Promise<RunView | undefined> {
+    return this.#open.ledger.change(id, async (change) => {
+      const stall = this.#engine.driver.unsaved.get(id);
+      const summary = summarise(stall ? { ...change.run, status: "stalled", stall } : change.run);
+      if (unlessRunning && summary.status === "running") return undefined;
+      try {
+        const outputs = storable((await change.checkpoint()).outputs) as Json[];
+        return {
+          ...summary,
+          requests: hasEnded(summary.status) ? [] : await describeOpenRequests(change.store),
+          outputs,
+        };
+      } catch (error) {
+        if (!(error instanceof Damaged) || hasEnded(summary.status)) throw error;
+        change.stall({ cause: error.code, message: error.message });
+        return { ...summarise(change.run), requests: [], outputs: [] };
+      }
+    });
+  }
+}

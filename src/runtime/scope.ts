@@ -1,0 +1,22 @@
+import type { RunStore } from "../store/run-store.js";
+import type { RunInfo } from "../workflow/context.js";
+import type { Core } from "./core.js";
+import type { Effects } from "./effects.js";
+import type { Meter } from "./meter.js";
+import type { Notebook } from "./notebook.js";
+
+/** Where a superstep runs: in the run's own graph, or in one that a step has nested inside it. */
+export interface Scope {
+  core: Core;
+  run: RunInfo;
+  store: RunStore;
+  notebook: Notebook;
+  meter: Meter;
+  effects: Effects;
+  /** Aborts when the run is cancelled or the grace period is over. */
+  signal: AbortSignal;
+  /** Aborts as soon as the runtime starts to close. */
+  closing: AbortSignal;
+  /** Leads the paths of a nested graph's tasks. */
+  prefix: string;
+}

@@ -1,0 +1,128 @@
+import { setMaxListeners } from "node:events";
+import type { Statement } from "../store/database.js";
+import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
+import { backoff } from "../workflow/duration.js";
+import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
+import { GraphFault } from "../workflow/fault.js";
+import type { Graph } from "../workflow/graph.js";
+import { excusingJoin } from "../workflow/joins.js";
+import { plan } from "../workflow/superstep.js";
+import { attempt, type Work } from "./attempt.js";
+import { EFFECT_UNKNOWN } from "./effects.js";
+import type { RunGraph } from "./host.js";
+import { FAILURES, OUTCOME } from "./notebook.js";
+import type { Scope } from "./scope.js";
+
+const ATTEMPTS_IF_TRANSIENT = 3;
+/** A longer pause is spent stalled, where people can see it. */
+const LONGEST_QUIET_PAUSE = 60_000;
+
+export type Outcomes = Map<string, Outcome>;
+type Failures = { count: number; notBefore: number };
+
+/** A task has used up its attempts. */
+export class TaskFailure extends CountersignError {
+  override name = "TaskFailure";
+  readonly node: string;
+  /** Set if waiting may mend it. */
+  readonly retryAt: number | undefined;
+
+  constructor(node: string, cause: unknown, retryAt: number) {
+    const known = cause instanceof CountersignError;
+    super(known ? cause.code : "step-failed", known ? cause.message : `"${node}" failed: ${messageOf(cause)}`, {
+      cause,
+    });
+    this.node = cause instanceof TaskFailure ? `${node}/${cause.node}` : node;
+    this.retryAt = cause instanceof TaskFailure ? cause.retryAt : isTransient(cause) ? retryAt : undefined;
+  }
+}
+
+/** Runs a superstep's executors side by side. Each result is kept as it comes, so no sibling's failure undoes it. */
+export async function runTasks(
+  scope: Scope,
+  graph: Graph,
+  checkpoint: Checkpoint,
+  runGraph: RunGraph,
+): Promise<Outcomes> {
+  const planned = plan(graph, checkpoint);
+  if (planned.length > 1) setMaxListeners(0, scope.signal);
+  let unfinished = planned.length;
+  const results = await Promise.allSettled(
+    planned.map(async ({ task, node }): Promise<[string, Outcome]> => {
+      const key = taskKey(task);
+      const notes = scope.notebook.of(scope.prefix + key);
+      const outcome =
+        notes.get<Outcome>(OUTCOME) ?? (await runTask(scope, graph, { task, node, state: checkpoint.state }, runGraph));
+      notes.set(OUTCOME, outcome);
+      if (--unfinished > 0) await notes.save();
+      return [key, outcome];
+    }),
+  );
+  const failures = results.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));
+  // A failure that needs a person says more than one that will be retried.
+  if (failures.length > 0) throw failures.find((failure) => failure.retryAt === undefined) ?? failures[0];
+  return new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
+}
+
+/** Deletes the notes of a superstep's tasks, in the commit that makes them needless. */
+export function discardNotes({ notebook, prefix }: Scope, outcomes: Outcomes): Statement[] {
+  return [...outcomes].flatMap(([key, { kind }]) => notebook.of(prefix + key).discard(kind === "suspended"));
+}
+
+/** After the graph refused a superstep's results: the tasks at fault will run again, and the others will not. */
+export async function keepBlameless({ notebook, prefix }: Scope, outcomes: Outcomes, error: unknown): Promise<void> {
+  if (!(error instanceof GraphFault)) return;
+  const blamed = new Set(error.code === "changed-code" ? [] : error.blamed);
+  await Promise.all(
+    [...outcomes.keys()].map((key) => {
+      const notes = notebook.of(prefix + key);
+      if (blamed.has(key)) {
+        notes.delete(OUTCOME);
+        notes.forgetUnpinned();
+      }
+      return notes.save();
+    }),
+  );
+}
+
+async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGraph): Promise<Outcome> {
+  const { clock, events } = scope.core;
+  const { node } = work;
+  const notes = scope.notebook.of(scope.prefix + taskKey(work.task));
+  for (;;) {
+    const { count, notBefore } = notes.get<Failures>(FAILURES) ?? { count: 0, notBefore: 0 };
+    if (notBefore > clock.now())
+      await clock.sleep(notBefore - clock.now(), AbortSignal.any([scope.signal, scope.closing]));
+    scope.signal.throwIfAborted();
+    const which = { node: node.id, attempt: count + 1 };
+    events.emit(scope.run.id, { type: "executor.started", ...which });
+    try {
+      const outcome = await attempt(scope, work, runGraph);
+      events.emit(scope.run.id, { type: "executor.ended", ...which });
+      return outcome;
+    } catch (error) {
+      scope.signal.throwIfAborted();
+      events.emit(scope.run.id, { type: "executor.failed", ...which, error: messageOf(error) });
+      const pause = Math.max(backoff(which.attempt, node.backoffMs), isTransient(error) ? error.retryAfterMs : 0);
+      const failure = new TaskFailure(node.id, error, clock.now() + pause);
+      const needsPerson = failure.code === EFFECT_UNKNOWN || failure.code === "limit";
+      const attempts =
+        node.attempts ?? (isTransient(error) && pause <= LONGEST_QUIET_PAUSE ? ATTEMPTS_IF_TRANSIENT : 1);
+      const again = !needsPerson && which.attempt < attempts;
+
+      if (failure.retryAt === undefined && failure.code !== "limit") notes.forgetUnpinned();
+      notes.set(FAILURES, { count: which.attempt, notBefore: again ? clock.now() + pause : 0 });
+      await notes.save();
+      if (again) continue;
+
+      const status = failure.code === "timeout" ? "timed-out" : "failed";
+      if (!needsPerson && excusingJoin(graph, node.id, status))
+        return { kind: "missing", status, error: messageOf(error) };
+      throw failure;
+    }
+  }
+}
+
+function isTransient(error: unknown): error is StepError {
+  return error instanceof StepError && error.transient;
+}

@@ -1,0 +1,89 @@
+import type { HumanReviewRequest, Terms } from "../review/request.js";
+import { loadCheckpoint } from "../store/checkpoints.js";
+import { openRequests, withContent } from "../store/requests.js";
+import type { RunStore } from "../store/run-store.js";
+import type { Run, RunStatus, Stall } from "../store/runs.js";
+import { taskKey } from "../workflow/checkpoint.js";
+import type { Json } from "../workflow/json.js";
+import type { View } from "../workflow/request.js";
+import { NO_USAGE } from "./meter.js";
+
+export interface RunSummary {
+  id: string;
+  workflow: string;
+  title: string;
+  requester: string;
+  status: RunStatus;
+  /** ISO 8601, like all times here. */
+  startedAt: string;
+  /** When it reached its status. */
+  since: string;
+  stall?: Stall;
+  /** When a stalled run tries again by itself. */
+  retryAt?: string;
+  /** The run that this one was resumed from. */
+  parent?: string;
+  usage: { inputTokens: number; outputTokens: number; cost: number };
+}
+
+export type OpenRequest = HumanReviewRequest & Terms & { view: View; approvers?: string[]; openedAt: string };
+
+export interface RunView<Output = Json> extends RunSummary {
+  requests: OpenRequest[];
+  outputs: Output[];
+}
+
+export interface CheckpointSummary {
+  step: number;
+  at: string;
+  /** Tasks, as `node#visit`, that were ready to run, and those that waited for a person. */
+  ready: string[];
+  waiting: string[];
+}
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+export function summarise(run: Run): RunSummary {
+  const { id, workflow, title, requester, status, stall, parent, wakeAt } = run;
+  const { inputTokens, outputTokens, cost } = run.usage ?? NO_USAGE;
+  return {
+    id,
+    workflow,
+    title,
+    requester,
+    status,
+    startedAt: iso(run.createdAt),
+    since: iso(run.since),
+    ...(stall && { stall }),
+    ...(stall && wakeAt !== undefined && { retryAt: iso(wakeAt) }),
+    ...(parent && { parent }),
+    usage: { inputTokens, outputTokens, cost },
+  };
+}
+
+export async function describeOpenRequests(store: RunStore): Promise<OpenRequest[]> {
+  const requests = await Promise.all((await openRequests(store)).map((head) => withContent(store, head)));
+  return requests.map(({ id, version, subject, digest, view, terms, policy, openedAt }) => ({
+    id,
+    version,
+    subject,
+    digest,
+    ...terms,
+    view,
+    ...(policy.approvers && { approvers: policy.approvers }),
+    openedAt: iso(openedAt),
+  }));
+}
+
+export async function describeCheckpoints(store: RunStore, run: Run): Promise<CheckpointSummary[]> {
+  const summaries: CheckpointSummary[] = [];
+  for (let step = 0; step <= run.step; step++) {
+    const { at, checkpoint } = await loadCheckpoint(store, step);
+    const tasks = (parked: boolean): string[] =>
+      checkpoint.tasks.filter((task) => Boolean(task.parked) === parked).map(taskKey);
+    summaries.push({ step, at: iso(at), ready: tasks(false), waiting: tasks(true) });
+  }
+  return summaries;
+}

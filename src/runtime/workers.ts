@@ -1,0 +1,50 @@
+/** Works on many keys at once, up to a limit, but never on one key twice at a time. */
+export class Workers {
+  readonly #limit: number;
+  readonly #work: (key: string) => Promise<void>;
+  readonly #active = new Map<string, Promise<void>>();
+  readonly #again = new Set<string>();
+  readonly #queued = new Set<string>();
+  #stopped = false;
+
+  /** `work` must not reject. */
+  constructor(limit: number, work: (key: string) => Promise<void>) {
+    this.#limit = limit;
+    this.#work = work;
+  }
+
+  has(key: string): boolean {
+    return this.#active.has(key) || this.#queued.has(key);
+  }
+
+  /** Makes sure that work on this key begins after this call. */
+  kick(key: string): void {
+    if (this.#stopped) return;
+    if (this.#active.has(key)) this.#again.add(key);
+    else if (this.#active.size >= this.#limit) this.#queued.add(key);
+    else
+      this.#active.set(
+        key,
+        this.#work(key).then(() => this.#finished(key)),
+      );
+  }
+
+  async idle(): Promise<void> {
+    while (this.#active.size > 0) await Promise.all(this.#active.values());
+  }
+
+  stop(): Promise<void> {
+    this.#stopped = true;
+    return this.idle();
+  }
+
+  #finished(key: string): void {
+    this.#active.delete(key);
+    if (this.#again.delete(key)) this.#queued.add(key);
+    for (const next of this.#queued) {
+      this.#queued.delete(next);
+      this.kick(next);
+      break;
+    }
+  }
+}

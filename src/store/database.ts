@@ -1,0 +1,42 @@
+import { CountersignError } from "../workflow/errors.js";
+
+export type SqlValue = string | number | null;
+
+/** One write, as data. SQL uses `?` placeholders and only what SQLite and PostgreSQL share. */
+export interface Statement {
+  sql: string;
+  params: SqlValue[];
+  /** The whole commit fails with `Conflict` unless this statement changes a row. */
+  guard?: boolean;
+  /** Called once the commit is on disk. */
+  onCommit?: () => void;
+}
+
+/** All that differs between databases. */
+export interface Database {
+  query<Row>(sql: string, params?: SqlValue[]): Promise<Row[]>;
+  /** All or nothing, and on disk when it resolves. */
+  commit(statements: Statement[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Somebody else changed a guarded row first. */
+export class Conflict extends Error {
+  override name = "Conflict";
+}
+
+export class Damaged extends CountersignError {
+  override name = "Damaged";
+
+  constructor(what: string) {
+    super("damaged", `${what} is damaged and cannot be read. Restore the database from a backup, or cancel the run.`);
+  }
+}
+
+export function toJson(value: unknown): string | null {
+  return value === undefined ? null : JSON.stringify(value);
+}
+
+export function fromJson<T>(text: string | null): T | undefined {
+  return text === null ? undefined : (JSON.parse(text) as T);
+}

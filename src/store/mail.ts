@@ -1,0 +1,96 @@
+import type { Database, Statement } from "./database.js";
+
+export type Box = "inbox" | "outbox";
+
+export interface Mail<Payload = unknown> {
+  /** The inbox takes an id once, for good. In the outbox, an id that is still there is sent once more. */
+  id: string;
+  /** Mail in one lane is handled one at a time, by position. */
+  lane: string;
+  position: number;
+  runId?: string;
+  payload: Payload;
+}
+
+export interface StoredMail<Payload = unknown> extends Mail<Payload> {
+  generation: number;
+  failures: number;
+}
+
+/** A failure that people should know about. */
+export interface MailFault {
+  cause: string;
+  message: string;
+}
+
+const ON_REPEAT: Record<Box, string> = {
+  inbox: "DO NOTHING",
+  outbox: "(id) DO UPDATE SET generation = outbox.generation + 1, due_at = excluded.due_at",
+};
+
+export function putMail(box: Box, { id, lane, position, runId, payload }: Mail, now: number): Statement {
+  return {
+    sql: `INSERT INTO ${box} (id, lane, position, run_id, payload, generation, due_at, failures)
+          VALUES (?, ?, ?, ?, ?, 1, ?, 0) ON CONFLICT ${ON_REPEAT[box]}`,
+    params: [id, lane, position, runId ?? null, JSON.stringify(payload), now],
+  };
+}
+
+export function finishMail(box: Box, { id, generation }: StoredMail): Statement {
+  if (box === "outbox") return { sql: "DELETE FROM outbox WHERE id = ? AND generation = ?", params: [id, generation] };
+  // The row stays, without what was typed, so that a redelivery is recognised.
+  return { sql: "UPDATE inbox SET payload = NULL, fault = NULL WHERE id = ?", params: [id] };
+}
+
+export function deferMail(box: Box, mail: StoredMail, dueAt: number, now: number, fault?: MailFault): Statement[] {
+  return [
+    { sql: `UPDATE ${box} SET due_at = ? WHERE lane = ? AND payload IS NOT NULL`, params: [dueAt, mail.lane] },
+    fault
+      ? {
+          sql: `UPDATE ${box} SET failures = ?, fault = ?, fault_since = COALESCE(fault_since, ?) WHERE id = ?`,
+          params: [mail.failures, JSON.stringify(fault), now, mail.id],
+        }
+      : { sql: `UPDATE ${box} SET failures = ? WHERE id = ?`, params: [mail.failures, mail.id] },
+  ];
+}
+
+export async function firstInLane(db: Database, box: Box, lane: string): Promise<StoredMail | undefined> {
+  const [row] = await db.query<Omit<StoredMail<string>, "runId"> & { run_id: string | null }>(
+    `SELECT id, lane, position, run_id, payload, generation, failures FROM ${box}
+     WHERE lane = ? AND payload IS NOT NULL ORDER BY position LIMIT 1`,
+    [lane],
+  );
+  return row && { ...row, runId: row.run_id ?? undefined, payload: JSON.parse(row.payload) };
+}
+
+export async function hasMail(db: Database, box: Box, id: string): Promise<boolean> {
+  return (await db.query(`SELECT 1 FROM ${box} WHERE id = ?`, [id])).length > 0;
+}
+
+export async function dueLanes(db: Database, box: Box, now: number, limit: number): Promise<string[]> {
+  const rows = await db.query<{ lane: string }>(
+    `SELECT lane FROM ${box} WHERE payload IS NOT NULL AND due_at <= ? ORDER BY due_at LIMIT ?`,
+    [now, limit],
+  );
+  return rows.map(({ lane }) => lane);
+}
+
+export interface FaultyMail extends MailFault {
+  lane: string;
+  runId: string;
+  since: number;
+}
+
+export async function faultyMail(db: Database, box: Box, limit: number): Promise<FaultyMail[]> {
+  const rows = await db.query<{ lane: string; run_id: string; fault: string; fault_since: number }>(
+    `SELECT lane, run_id, fault, fault_since FROM ${box}
+     WHERE fault IS NOT NULL AND run_id IS NOT NULL ORDER BY fault_since LIMIT ?`,
+    [limit],
+  );
+  return rows.map((row) => ({
+    ...(JSON.parse(row.fault) as MailFault),
+    lane: row.lane,
+    runId: row.run_id,
+    since: row.fault_since,
+  }));
+}

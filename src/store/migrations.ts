@@ -1,0 +1,127 @@
+export interface Dialect {
+  /** Ends a table of small rows that is best kept in the order of its key. */
+  clustered: string;
+}
+
+/** Migration N is entry N - 1. A released entry never changes. */
+export const migrations: readonly ((dialect: Dialect) => string)[] = [
+  ({ clustered }) => `
+    CREATE TABLE runs (
+      id TEXT PRIMARY KEY,
+      workflow TEXT NOT NULL,
+      requester TEXT NOT NULL,
+      origin TEXT,
+      parent TEXT,
+      created_at BIGINT NOT NULL,
+      version INTEGER NOT NULL,
+      title TEXT NOT NULL,
+      status TEXT NOT NULL,
+      since BIGINT NOT NULL,
+      stall TEXT,
+      wake_at BIGINT,
+      step INTEGER NOT NULL,
+      request_count INTEGER NOT NULL,
+      usage TEXT,
+      audit_count INTEGER NOT NULL,
+      audit_head TEXT NOT NULL
+    ) ${clustered};
+    CREATE INDEX runs_by_status ON runs (status, since, id);
+    CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
+
+    CREATE TABLE checkpoints (
+      run_id TEXT NOT NULL,
+      step INTEGER NOT NULL,
+      at BIGINT NOT NULL,
+      data TEXT NOT NULL,
+      checksum TEXT NOT NULL,
+      PRIMARY KEY (run_id, step)
+    ) ${clustered};
+
+    CREATE TABLE parts (
+      run_id TEXT NOT NULL,
+      digest TEXT NOT NULL,
+      text TEXT NOT NULL,
+      PRIMARY KEY (run_id, digest)
+    );
+
+    CREATE TABLE notes (
+      run_id TEXT NOT NULL,
+      task TEXT NOT NULL,
+      name TEXT NOT NULL,
+      value TEXT NOT NULL,
+      PRIMARY KEY (run_id, task, name)
+    ) ${clustered};
+
+    CREATE TABLE requests (
+      run_id TEXT NOT NULL,
+      ordinal INTEGER NOT NULL,
+      card INTEGER NOT NULL,
+      version INTEGER NOT NULL,
+      task TEXT NOT NULL,
+      name TEXT NOT NULL,
+      series TEXT NOT NULL,
+      step INTEGER NOT NULL,
+      opened_at BIGINT NOT NULL,
+      digest TEXT NOT NULL,
+      content TEXT NOT NULL,
+      status TEXT NOT NULL,
+      progress TEXT NOT NULL,
+      PRIMARY KEY (run_id, ordinal)
+    ) ${clustered};
+
+    CREATE TABLE effects (
+      run_id TEXT NOT NULL,
+      path TEXT NOT NULL,
+      issue INTEGER NOT NULL,
+      status TEXT NOT NULL,
+      result TEXT,
+      PRIMARY KEY (run_id, path)
+    ) ${clustered};
+
+    CREATE TABLE audit (
+      run_id TEXT NOT NULL,
+      seq INTEGER NOT NULL,
+      at BIGINT NOT NULL,
+      kind TEXT NOT NULL,
+      actor TEXT,
+      facts TEXT NOT NULL,
+      content TEXT,
+      hash TEXT NOT NULL,
+      PRIMARY KEY (run_id, seq)
+    ) ${clustered};
+
+    ${mailbox("inbox")}
+    ${mailbox("outbox")}
+
+    CREATE TABLE posts (
+      run_id TEXT NOT NULL,
+      name TEXT NOT NULL,
+      channel TEXT NOT NULL,
+      thread TEXT,
+      tried_at BIGINT NOT NULL,
+      ts TEXT,
+      digest TEXT NOT NULL,
+      PRIMARY KEY (run_id, name)
+    ) ${clustered};
+    CREATE INDEX posts_by_message ON posts (channel, ts);
+  `,
+];
+
+function mailbox(table: string): string {
+  return `
+    CREATE TABLE ${table} (
+      id TEXT PRIMARY KEY,
+      lane TEXT NOT NULL,
+      position BIGINT NOT NULL,
+      run_id TEXT,
+      payload TEXT,
+      generation INTEGER NOT NULL,
+      due_at BIGINT NOT NULL,
+      failures INTEGER NOT NULL,
+      fault TEXT,
+      fault_since BIGINT
+    );
+    CREATE INDEX ${table}_by_lane ON ${table} (lane, position) WHERE payload IS NOT NULL;
+    CREATE INDEX ${table}_due ON ${table} (due_at) WHERE payload IS NOT NULL;
+    CREATE INDEX ${table}_faults ON ${table} (fault_since) WHERE fault IS NOT NULL;`;
+}

@@ -1,0 +1,38 @@
+import type { Json } from "../workflow/json.js";
+import type { Statement } from "./database.js";
+import type { RunStore } from "./run-store.js";
+
+/** What an unfinished task has done so far. */
+export interface Note {
+  task: string;
+  name: string;
+  value: Json;
+}
+
+export function saveNote({ runId, parts }: RunStore, { task, name, value }: Note): Statement[] {
+  const statements: Statement[] = [];
+  const packed = parts.pack(value, statements);
+  statements.push({
+    sql: `INSERT INTO notes (run_id, task, name, value) VALUES (?, ?, ?, ?)
+          ON CONFLICT (run_id, task, name) DO UPDATE SET value = excluded.value`,
+    params: [runId, task, name, packed],
+  });
+  return statements;
+}
+
+export function deleteNote(runId: string, task: string, name: string): Statement {
+  return { sql: "DELETE FROM notes WHERE run_id = ? AND task = ? AND name = ?", params: [runId, task, name] };
+}
+
+export function deleteNotesNamed(runId: string, name: string): Statement {
+  return { sql: "DELETE FROM notes WHERE run_id = ? AND name = ?", params: [runId, name] };
+}
+
+export async function loadNotes({ db, runId, parts }: RunStore): Promise<Note[]> {
+  const rows = await db.query<Note & { value: string }>("SELECT task, name, value FROM notes WHERE run_id = ?", [
+    runId,
+  ]);
+  return Promise.all(
+    rows.map(async (row) => ({ ...row, value: await parts.unpack<Json>(row.value, `The progress of ${row.task}`) })),
+  );
+}

@@ -1,0 +1,101 @@
+import { hash } from "node:crypto";
+import type { Json } from "../workflow/json.js";
+import { Damaged, type Database, type Statement } from "./database.js";
+
+const SMALLEST_PART = 400;
+const ITEMS_PER_CHUNK = 16;
+/** JSON text never holds a raw newline, so one can introduce a reference. */
+const REFERENCE = /\n([\w-]{43})/;
+
+/**
+ * Stores one run's values so that size follows what changed. Any long piece of a value's JSON is kept once, under its
+ * digest, and a reference stands in its place. Reading checks every digest. Values must not be mutated once packed.
+ */
+export class Parts {
+  readonly #db: Database;
+  readonly #runId: string;
+  readonly #stored = new Set<string>();
+  readonly #packed = new WeakMap<object, string>();
+
+  constructor(db: Database, runId: string) {
+    this.#db = db;
+    this.#runId = runId;
+  }
+
+  /** The text to store for a value. The parts it needs are added to `statements`. */
+  pack(value: Json, statements: Statement[]): string {
+    if (value === null || typeof value !== "object") return this.#cut(JSON.stringify(value), statements);
+    const known = this.#packed.get(value);
+    if (known !== undefined) return known;
+    const before = statements.length;
+    const whole = Array.isArray(value)
+      ? `[${this.#list(
+          value.map((item) => this.pack(item, statements)),
+          statements,
+        )}]`
+      : `{${this.#list(this.#members(value, statements), statements)}}`;
+    const text = this.#cut(whole, statements);
+    if (statements.length === before) this.#packed.set(value, text);
+    return text;
+  }
+
+  async unpack<T>(text: string, what: string): Promise<T> {
+    const json = await this.#expand(text, what);
+    try {
+      return JSON.parse(json) as T;
+    } catch {
+      throw new Damaged(what);
+    }
+  }
+
+  #members(object: { [key: string]: Json | undefined }, statements: Statement[]): string[] {
+    const members: string[] = [];
+    for (const [key, item] of Object.entries(object)) {
+      if (item !== undefined) members.push(`${JSON.stringify(key)}:${this.pack(item, statements)}`);
+    }
+    return members;
+  }
+
+  /** Long lists are cut into chunks, so that appending to one does not store it all again. */
+  #list(items: string[], statements: Statement[]): string {
+    if (items.length <= ITEMS_PER_CHUNK) return items.join(",");
+    const chunks: string[] = [];
+    for (let start = 0; start < items.length; start += ITEMS_PER_CHUNK) {
+      chunks.push(this.#cut(items.slice(start, start + ITEMS_PER_CHUNK).join(","), statements));
+    }
+    return this.#list(chunks, statements);
+  }
+
+  #cut(text: string, statements: Statement[]): string {
+    if (text.length < SMALLEST_PART) return text;
+    const digest = digestOf(text);
+    if (!this.#stored.has(digest)) {
+      statements.push({
+        sql: "INSERT INTO parts (run_id, digest, text) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+        params: [this.#runId, digest, text],
+        onCommit: () => this.#stored.add(digest),
+      });
+    }
+    return `\n${digest}`;
+  }
+
+  async #expand(text: string, what: string): Promise<string> {
+    // Splitting on a pattern with a group leaves the digests at the odd places.
+    const pieces = text.split(REFERENCE);
+    for (let index = 1; index < pieces.length; index += 2) {
+      const digest = pieces[index] as string;
+      const [row] = await this.#db.query<{ text: string }>("SELECT text FROM parts WHERE run_id = ? AND digest = ?", [
+        this.#runId,
+        digest,
+      ]);
+      if (!row || digestOf(row.text) !== digest) throw new Damaged(what);
+      this.#stored.add(digest);
+      pieces[index] = await this.#expand(row.text, what);
+    }
+    return pieces.join("");
+  }
+}
+
+function digestOf(text: string): string {
+  return hash("sha256", text, "base64url");
+}

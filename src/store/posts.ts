@@ -1,0 +1,48 @@
+import type { Database, SqlValue, Statement } from "./database.js";
+
+/** A message that a run has put, or has tried to put, into a channel. */
+export interface Post {
+  runId: string;
+  /** Unique within the run. */
+  name: string;
+  channel: string;
+  thread: string | null;
+  triedAt: number;
+  /** The message's id. While it is null, the channel may or may not have the message. */
+  ts: string | null;
+  /** Of what the message shows now. */
+  digest: string;
+}
+
+export function savePost({ runId, name, channel, thread, triedAt, ts, digest }: Post): Statement {
+  return {
+    sql: `INSERT INTO posts (run_id, name, channel, thread, tried_at, ts, digest) VALUES (?, ?, ?, ?, ?, ?, ?)
+          ON CONFLICT (run_id, name) DO UPDATE SET channel = excluded.channel, thread = excluded.thread,
+            tried_at = excluded.tried_at, ts = excluded.ts, digest = excluded.digest`,
+    params: [runId, name, channel, thread, triedAt, ts, digest],
+  };
+}
+
+export function deletePost({ runId, name }: Post): Statement {
+  return { sql: "DELETE FROM posts WHERE run_id = ? AND name = ?", params: [runId, name] };
+}
+
+export function postsOf(db: Database, runId: string): Promise<Post[]> {
+  return selectPosts(db, "run_id = ?", [runId]);
+}
+
+export async function postAt(db: Database, channel: string, ts: string): Promise<Post | undefined> {
+  return (await selectPosts(db, "channel = ? AND ts = ?", [channel, ts]))[0];
+}
+
+export async function hasUnconfirmedPost(db: Database, channel: string): Promise<boolean> {
+  const sql = "SELECT 1 FROM posts WHERE channel = ? AND ts IS NULL AND thread IS NULL LIMIT 1";
+  return (await db.query(sql, [channel])).length > 0;
+}
+
+function selectPosts(db: Database, where: string, params: SqlValue[]): Promise<Post[]> {
+  return db.query(
+    `SELECT run_id AS "runId", name, channel, thread, tried_at AS "triedAt", ts, digest FROM posts WHERE ${where}`,
+    params,
+  );
+}

@@ -1,0 +1,103 @@
+import { type RequestHead, type RequestStatus, requestId, type StoredRequest } from "../review/request.js";
+import { digestOf } from "../workflow/json.js";
+import { Damaged, type SqlValue, type Statement } from "./database.js";
+import type { RunStore } from "./run-store.js";
+
+interface RequestRow {
+  ordinal: number;
+  card: number;
+  version: number;
+  task: string;
+  name: string;
+  series: string;
+  step: number;
+  opened_at: number;
+  digest: string;
+  status: RequestStatus;
+  progress: string;
+}
+
+type Content = Pick<StoredRequest, "subject" | "view" | "terms">;
+type Progress = Pick<RequestHead, "policy" | "answer" | "closedStep" | "held">;
+
+export function insertRequest({ parts }: RunStore, request: StoredRequest): Statement[] {
+  const { runId, ordinal, card, version, task, name, series, step, openedAt, digest, subject, view, terms, status } =
+    request;
+  const statements: Statement[] = [];
+  const content = parts.pack({ subject, view, terms }, statements);
+  statements.push({
+    sql: `INSERT INTO requests (run_id, ordinal, card, version, task, name, series, step, opened_at, digest, content, status, progress)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    params: [
+      runId,
+      ordinal,
+      card,
+      version,
+      task,
+      name,
+      series,
+      step,
+      openedAt,
+      digest,
+      content,
+      status,
+      progressOf(request),
+    ],
+  });
+  return statements;
+}
+
+/** A request's content never changes. Only what people have done with it does. */
+export function updateRequest(request: RequestHead): Statement {
+  return {
+    sql: "UPDATE requests SET status = ?, progress = ? WHERE run_id = ? AND ordinal = ?",
+    params: [request.status, progressOf(request), request.runId, request.ordinal],
+  };
+}
+
+export async function findRequest(store: RunStore, ordinal: number): Promise<RequestHead | undefined> {
+  return (await selectHeads(store, "AND ordinal = ?", [ordinal]))[0];
+}
+
+export async function latestOfSeries(store: RunStore, series: string): Promise<RequestHead | undefined> {
+  return (await selectHeads(store, "AND series = ? ORDER BY ordinal DESC LIMIT 1", [series]))[0];
+}
+
+export function openRequests(store: RunStore): Promise<RequestHead[]> {
+  return selectHeads(store, "AND status = 'open' ORDER BY ordinal", []);
+}
+
+export function allRequests(store: RunStore): Promise<RequestHead[]> {
+  return selectHeads(store, "ORDER BY ordinal", []);
+}
+
+/** Adds the subject, checked against the digest that people answer to. */
+export async function withContent({ db, runId, parts }: RunStore, head: RequestHead): Promise<StoredRequest> {
+  const what = `Request ${head.ordinal} of this run`;
+  const [row] = await db.query<{ content: string }>("SELECT content FROM requests WHERE run_id = ? AND ordinal = ?", [
+    runId,
+    head.ordinal,
+  ]);
+  const content = row && (await parts.unpack<Content>(row.content, what));
+  if (!content || digestOf(content.subject) !== head.digest) throw new Damaged(what);
+  return { ...head, ...content };
+}
+
+function progressOf({ policy, answer, closedStep, held }: Progress): string {
+  return JSON.stringify({ policy, answer, closedStep, held });
+}
+
+async function selectHeads({ db, runId }: RunStore, clauses: string, params: SqlValue[]): Promise<RequestHead[]> {
+  const rows = await db.query<RequestRow>(
+    `SELECT ordinal, card, version, task, name, series, step, opened_at, digest, status, progress
+     FROM requests WHERE run_id = ? ${clauses}`,
+    [runId, ...params],
+  );
+  return rows.map(({ opened_at, progress, ...row }) => ({
+    ...row,
+    ...(JSON.parse(progress) as Progress),
+    id: requestId(runId, row.ordinal),
+    runId,
+    openedAt: opened_at,
+  }));
+}

@@ -1,0 +1,173 @@
+import type { JsonObject } from "../workflow/json.js";
+import { type Database, fromJson, type SqlValue, type Statement, toJson } from "./database.js";
+
+export const RUN_STATUSES = ["running", "waiting", "stalled", "completed", "rejected", "expired", "cancelled"] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export function hasEnded(status: RunStatus): boolean {
+  return status !== "running" && status !== "waiting" && status !== "stalled";
+}
+
+/** Why a run cannot go on. */
+export interface Stall {
+  cause: string;
+  /** In plain words, with what mends it. */
+  message: string;
+  node?: string;
+}
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  cost: number;
+  /** Spent since the last human answer. */
+  stretch: { tokens: number; cost: number };
+}
+
+/** Where a run was started. Beyond `channel`, only the channel that started it knows what this holds. */
+export type Origin = JsonObject & { channel: string };
+
+export interface Run {
+  id: string;
+  workflow: string;
+  requester: string;
+  origin?: Origin;
+  parent?: string;
+  createdAt: number;
+  /** Goes up with every commit, each of which is conditional on it. */
+  version: number;
+  title: string;
+  status: RunStatus;
+  /** When the status last changed. */
+  since: number;
+  stall?: Stall;
+  /** When the driver should next look at the run unasked. */
+  wakeAt?: number;
+  /** The newest checkpoint. */
+  step: number;
+  requestCount: number;
+  usage?: Usage;
+  auditCount: number;
+  auditHead: string;
+}
+
+interface RunRow {
+  id: string;
+  workflow: string;
+  requester: string;
+  origin: string | null;
+  parent: string | null;
+  created_at: number;
+  version: number;
+  title: string;
+  status: RunStatus;
+  since: number;
+  stall: string | null;
+  wake_at: number | null;
+  step: number;
+  request_count: number;
+  usage: string | null;
+  audit_count: number;
+  audit_head: string;
+}
+
+const CHANGING = [
+  "version",
+  "title",
+  "status",
+  "since",
+  "stall",
+  "wake_at",
+  "step",
+  "request_count",
+  "usage",
+  "audit_count",
+  "audit_head",
+];
+const COLUMNS = ["id", "workflow", "requester", "origin", "parent", "created_at", ...CHANGING];
+const INSERT = `INSERT INTO runs (${COLUMNS.join(", ")}) VALUES (${COLUMNS.map(() => "?").join(", ")})`;
+const UPDATE = `UPDATE runs SET ${CHANGING.map((column) => `${column} = ?`).join(", ")} WHERE id = ? AND version = ?`;
+
+/** Writes version N of a run, provided that the database still holds version N - 1. */
+export function saveRun(run: Run): Statement {
+  const changing: SqlValue[] = [
+    run.version,
+    run.title,
+    run.status,
+    run.since,
+    toJson(run.stall),
+    run.wakeAt ?? null,
+    run.step,
+    run.requestCount,
+    toJson(run.usage),
+    run.auditCount,
+    run.auditHead,
+  ];
+  if (run.version > 1) return { sql: UPDATE, params: [...changing, run.id, run.version - 1], guard: true };
+  const fixed = [run.id, run.workflow, run.requester, toJson(run.origin), run.parent ?? null, run.createdAt];
+  return { sql: INSERT, params: [...fixed, ...changing] };
+}
+
+export async function findRun(db: Database, id: string): Promise<Run | undefined> {
+  return (await selectRuns(db, "WHERE id = ?", [id]))[0];
+}
+
+export interface RunFilter {
+  status?: RunStatus;
+  /** Goes on after this run of an earlier page. */
+  after?: Pick<Run, "id" | "since">;
+  newestFirst?: boolean;
+  limit: number;
+}
+
+/** With a status, in the order in which runs reached it; otherwise in the order in which they started. */
+export function listRuns(db: Database, { status, after, newestFirst, limit }: RunFilter): Promise<Run[]> {
+  const [direction, beyond] = newestFirst ? ["DESC", "<"] : ["ASC", ">"];
+  if (!status) {
+    const where = after ? `WHERE id ${beyond} ?` : "";
+    return selectRuns(db, `${where} ORDER BY id ${direction} LIMIT ?`, [...(after ? [after.id] : []), limit]);
+  }
+  const where = `WHERE status = ? ${after ? `AND (since, id) ${beyond} (?, ?)` : ""}`;
+  const params = [status, ...(after ? [after.since, after.id] : []), limit];
+  return selectRuns(db, `${where} ORDER BY since ${direction}, id ${direction} LIMIT ?`, params);
+}
+
+/** Every run with a status, a page at a time. */
+export async function* eachRun(db: Database, filter: Omit<RunFilter, "limit" | "after">): AsyncGenerator<Run> {
+  let after: Run | undefined;
+  do {
+    const page = await listRuns(db, { ...filter, after, limit: 200 });
+    yield* page;
+    after = page.at(-1);
+  } while (after);
+}
+
+export async function runsToWake(db: Database, now: number): Promise<string[]> {
+  const rows = await db.query<{ id: string }>("SELECT id FROM runs WHERE wake_at <= ? ORDER BY wake_at LIMIT 1000", [
+    now,
+  ]);
+  return rows.map(({ id }) => id);
+}
+
+async function selectRuns(db: Database, clauses: string, params: SqlValue[]): Promise<Run[]> {
+  const rows = await db.query<RunRow>(`SELECT * FROM runs ${clauses}`, params);
+  return rows.map((row) => ({
+    id: row.id,
+    workflow: row.workflow,
+    requester: row.requester,
+    origin: fromJson(row.origin),
+    parent: row.parent ?? undefined,
+    createdAt: row.created_at,
+    version: row.version,
+    title: row.title,
+    status: row.status,
+    since: row.since,
+    stall: fromJson(row.stall),
+    wakeAt: row.wake_at ?? undefined,
+    step: row.step,
+    requestCount: row.request_count,
+    usage: fromJson(row.usage),
+    auditCount: row.audit_count,
+    auditHead: row.audit_head,
+  }));
+}

@@ -1,0 +1,159 @@
+import { closeSync, existsSync, mkdirSync, openSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
+import Sqlite from "better-sqlite3";
+import { CountersignError, messageOf } from "../workflow/errors.js";
+import { Conflict, type Database, type SqlValue, type Statement } from "./database.js";
+import { migrations } from "./migrations.js";
+
+export const IN_MEMORY = ":memory:";
+
+/** One process drives a database's runs. Any number of others may look at them and ask for changes. */
+export type Role = "driver" | "visitor";
+
+interface PendingCommit {
+  statements: Statement[];
+  resolve: () => void;
+  reject: (error: unknown) => void;
+}
+
+export function openSqlite(path: string, role: Role): Database {
+  let lock: Sqlite.Database | undefined;
+  let db: Sqlite.Database | undefined;
+  try {
+    if (role === "visitor" && !existsSync(path)) {
+      throw new CountersignError(
+        "no-database",
+        `There is no database at ${path}. Start Countersign first, or set DATABASE_URL.`,
+      );
+    }
+    if (role === "driver" && path !== IN_MEMORY) {
+      mkdirSync(dirname(path), { recursive: true });
+      // Drafts and feedback are private to the owner. SQLite gives its side files the same mode.
+      if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
+      lock = takeLock(path);
+    }
+    db = new Sqlite(path);
+    refuseNewer(db, path);
+    db.pragma("journal_mode = WAL");
+    db.pragma("synchronous = FULL");
+    db.pragma("temp_store = MEMORY");
+    migrate(db);
+    return new SqliteDatabase(db, lock);
+  } catch (cause) {
+    db?.close();
+    lock?.close();
+    if (cause instanceof CountersignError) throw cause;
+    throw new CountersignError("database", `The database at ${path} cannot be opened: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A lock that the operating system frees however the process ends. */
+function takeLock(path: string): Sqlite.Database {
+  const lock = new Sqlite(`${realpathSync(path)}-lock`, { timeout: 0 });
+  try {
+    lock.pragma("journal_mode = MEMORY");
+    lock.exec("BEGIN EXCLUSIVE");
+    return lock;
+  } catch (cause) {
+    lock.close();
+    if (!(cause instanceof Sqlite.SqliteError && cause.code === "SQLITE_BUSY")) throw cause;
+    const message = `Another Countersign process is already driving ${path}. Stop it, or give this one its own database.`;
+    throw new CountersignError("database-in-use", message, { cause });
+  }
+}
+
+function formatOf(db: Sqlite.Database): number {
+  return db.pragma("user_version", { simple: true }) as number;
+}
+
+function refuseNewer(db: Sqlite.Database, path: string): void {
+  if (formatOf(db) <= migrations.length) return;
+  throw new CountersignError(
+    "database-too-new",
+    `${path} was written by a newer Countersign. Upgrade this one to open it.`,
+  );
+}
+
+function migrate(db: Sqlite.Database): void {
+  if (formatOf(db) === migrations.length) return;
+  db.transaction(() => {
+    for (const migration of migrations.slice(formatOf(db))) db.exec(migration({ clustered: "WITHOUT ROWID" }));
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}
+
+class SqliteDatabase implements Database {
+  readonly #db: Sqlite.Database;
+  readonly #lock: Sqlite.Database | undefined;
+  readonly #prepared = new Map<string, Sqlite.Statement<SqlValue[]>>();
+  readonly #atomically: Sqlite.Transaction<(work: () => void) => void>;
+  #pending: PendingCommit[] = [];
+
+  constructor(db: Sqlite.Database, lock: Sqlite.Database | undefined) {
+    this.#db = db;
+    this.#lock = lock;
+    this.#atomically = db.transaction((work: () => void) => work());
+  }
+
+  async query<Row>(sql: string, params: SqlValue[] = []): Promise<Row[]> {
+    return this.#prepare(sql).all(...params) as Row[];
+  }
+
+  commit(statements: Statement[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.#pending.push({ statements, resolve, reject }) === 1) setImmediate(() => this.#flush());
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#flush();
+    this.#db.close();
+    this.#lock?.close();
+  }
+
+  /** Group commit: all that became ready in one turn of the event loop shares a transaction and an fsync. */
+  #flush(): void {
+    const group = this.#pending;
+    if (group.length === 0) return;
+    this.#pending = [];
+    const written: PendingCommit[] = [];
+    try {
+      this.#atomically.immediate(() => {
+        for (const commit of group) {
+          try {
+            // Nested, this is a savepoint: a commit that fails is undone alone.
+            this.#atomically(() => this.#write(commit.statements));
+            written.push(commit);
+          } catch (error) {
+            // A full disk rolls the whole transaction back.
+            if (!this.#db.inTransaction) throw error;
+            commit.reject(error);
+          }
+        }
+      });
+    } catch (error) {
+      for (const commit of group) commit.reject(error);
+      return;
+    }
+    for (const { statements, resolve } of written) {
+      resolve();
+      for (const statement of statements) statement.onCommit?.();
+    }
+  }
+
+  #write(statements: Statement[]): void {
+    for (const { sql, params, guard } of statements) {
+      const { changes } = this.#prepare(sql).run(...params);
+      if (guard && changes === 0) throw new Conflict();
+    }
+  }
+
+  #prepare(sql: string): Sqlite.Statement<SqlValue[]> {
+    let statement = this.#prepared.get(sql);
+    if (!statement) {
+      statement = this.#db.prepare<SqlValue[]>(sql);
+      this.#prepared.set(sql, statement);
+    }
+    return statement;
+  }
+}
