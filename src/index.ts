@@ -1,3 +1,17 @@
+export { type Agent, agent } from "./agent/agent.js";
+export type { AgentEvent } from "./agent/alone/run.js";
+export { agentFrom, toolFrom } from "./agent/compose.js";
+export { mcpTools } from "./agent/mcp/tools.js";
+export type { Message } from "./agent/messages.js";
+export type { ContextProvider, Middleware } from "./agent/middleware.js";
+export type { Model } from "./agent/model.js";
+export { azureOpenAI } from "./agent/providers/azure.js";
+export { ollama } from "./agent/providers/ollama.js";
+export { openAI } from "./agent/providers/openai.js";
+export type { AgentResult } from "./agent/result.js";
+export type { Speaker } from "./agent/speaker.js";
+export { codeInterpreter, fileSearch, hostedMcp, webSearch } from "./agent/tools/hosted.js";
+export { type Tool, tool } from "./agent/tools/tool.js";
 export { humanReview } from "./review/human-review.js";
 export { question } from "./review/question.js";
 export type { HumanReviewRequest, RequestResponse } from "./review/request.js";

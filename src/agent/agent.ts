@@ -1,34 +1,83 @@
-import type { Askable } from "../workflow/context.js";
-import { messagesOf, type Prompt } from "./messages.js";
+import type { z } from "zod";
+import { CountersignError } from "../workflow/errors.js";
+import { briefing, recordTurn } from "./context.js";
+import { Loop, type LoopSettings } from "./loop.js";
+import { messagesOf } from "./messages.js";
+import { type ContextProvider, layeredOnce, type Middleware, type Turn } from "./middleware.js";
 import type { Model } from "./model.js";
-import { modelFromEnv } from "./providers/providers.js";
-import { usableReply } from "./usable-reply.js";
+import type { AgentResult } from "./result.js";
+import { shapeOf } from "./shape.js";
+import { type Speaker, type SpeakerOptions, speaker } from "./speaker.js";
+import { type AgentTool, byName, withToolbox } from "./tools/toolbox.js";
 
-export interface AgentOptions {
-  name: string;
+export interface AgentOptions<Value = string> extends SpeakerOptions {
   instructions: string;
+  /** Default: the run's model, or else the one that the environment describes. */
   model?: Model;
+  tools?: readonly AgentTool[];
+  /** Makes the answer structured. One that does not fit gets one repair attempt. */
+  output?: z.ZodType<Value>;
+  context?: readonly ContextProvider[];
+  middleware?: readonly Middleware[];
+  temperature?: number;
+  maxOutputTokens?: number;
+  /** Model calls in one turn. Default: 10. */
+  maxRounds?: number;
+  /** Rounds in a row in which every tool call fails. Default: 3. */
+  maxToolErrors?: number;
 }
 
-export function agent({ name, instructions, model: own }: AgentOptions): Askable<Prompt, { text: string }> {
+export interface Agent<Value = string> extends Speaker<Value> {
+  /** A new agent. Instructions, tools, context and middleware are added to this one's; the rest replaces it. */
+  with<Next = Value>(changes: Partial<AgentOptions<Next>>): Agent<NoInfer<Next>>;
+}
+
+export function agent<Value = string>(options: AgentOptions<Value>): Agent<NoInfer<Value>> {
+  const { name, instructions, tools = [], context = [], middleware = [] } = options;
+  const settings = checkedSettings(options);
+  const layers = middleware.map((each) => each.run?.bind(each));
+
+  const answering = speaker(options, async (messages, host) => {
+    async function take(turn: Turn): Promise<AgentResult<unknown>> {
+      const opening = await briefing(instructions, context, turn, host);
+      const result = await withToolbox(tools, host, (toolbox) =>
+        new Loop(settings, toolbox, host).run(opening, messagesOf(turn.messages)),
+      );
+      await recordTurn(context, result, host);
+      return result;
+    }
+    return (await layeredOnce(layers, take, { agent: name, messages })) as AgentResult<Value>;
+  });
+
   return {
-    name,
-    "~ask": (prompt, host) =>
-      host.remember("reply", async () => {
-        const shared = host.services.model;
-        const model = shared?.standsInForAll ? shared : (own ?? shared ?? modelFromEnv());
-        host.checkBudget();
-        const reply = await model.respond(
-          {
-            agent: name,
-            messages: [{ role: "system", content: instructions }, ...messagesOf(prompt)],
-            tools: [],
-            hostedTools: [],
-          },
-          { signal: host.signal, onText: (text) => host.emitText(name, text) },
-        );
-        host.spend(reply.usage);
-        return { text: usableReply(reply).text };
+    ...answering,
+    with: <Next>(changes: Partial<AgentOptions<Next>>) =>
+      agent({
+        ...(options as AgentOptions<never>),
+        ...changes,
+        instructions: [instructions, changes.instructions].filter(Boolean).join("\n\n"),
+        tools: [...tools, ...(changes.tools ?? [])],
+        context: [...context, ...(changes.context ?? [])],
+        middleware: [...middleware, ...(changes.middleware ?? [])],
       }),
+  };
+}
+
+function checkedSettings(options: AgentOptions<unknown>): LoopSettings {
+  const { name, instructions, tools = [], middleware = [], output, maxRounds = 10, maxToolErrors = 3 } = options;
+  if (!name || typeof instructions !== "string") {
+    throw new CountersignError("bad-agent", "An agent needs a name and instructions.");
+  }
+  for (const [option, bound] of Object.entries({ maxRounds, maxToolErrors })) {
+    if (Number.isInteger(bound) && bound >= 1) continue;
+    throw new CountersignError("bad-agent", `The ${option} of "${name}" must be a whole number, 1 or more.`);
+  }
+  byName(tools.filter((each) => each.kind !== "hosted"));
+  return {
+    ...options,
+    middleware,
+    maxRounds,
+    maxToolErrors,
+    output: output && shapeOf(output, `The output of "${name}"`),
   };
 }

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { CountersignError } from "../workflow/errors.js";
 import type { Json } from "../workflow/json.js";
+import { describeIssues } from "../workflow/values.js";
 
 export type ToolCall = {
   id: string;
@@ -14,7 +16,7 @@ export type AssistantMessage = {
   role: "assistant";
   content: string;
   toolCalls?: ToolCall[];
-  /** The provider's own record of this message, which it wants back on later calls. */
+  /** The provider's own record of this message, which it wants back until the turn ends. */
   items?: Json[];
 };
 
@@ -28,32 +30,30 @@ export type ToolMessage = {
 
 export type Message = { role: "system" | "user"; content: string } | AssistantMessage | ToolMessage;
 
-/** What an agent is asked: a user's text, or a conversation. */
-export type Prompt = string | readonly Message[];
+/** What an agent is asked: a user's text, or a conversation in which bare text is the user's. */
+export type Prompt = string | readonly (Message | string)[];
 
 const content = z.string();
-const ToolCallSchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  arguments: z.string(),
-  server: z.string().optional(),
-});
 
+// It drops `server`, `items` and `approved`: an approval holds for one turn, and no prompt can bring one along.
 const MessageSchema = z.discriminatedUnion("role", [
   z.object({ role: z.enum(["system", "user"]), content }),
   z.object({
     role: z.literal("assistant"),
     content,
-    toolCalls: z.array(ToolCallSchema).optional(),
-    items: z.array(z.json()).optional(),
+    toolCalls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
   }),
-  z.object({ role: z.literal("tool"), callId: z.string(), content, approved: z.boolean().optional() }),
+  z.object({ role: z.literal("tool"), callId: z.string(), content }),
 ]);
 
-export const PromptSchema: z.ZodType<Prompt, Prompt> = z.union([z.string(), z.array(MessageSchema).min(1)], {
-  error: "expected text or a list of { role, content } messages",
-});
+export const PromptSchema: z.ZodType<Prompt, Prompt> = z.union(
+  [z.string(), z.array(z.union([z.string(), MessageSchema])).min(1)],
+  { error: "expected text or a list of { role, content } messages" },
+);
 
+/** A checked copy of the prompt, as messages that any provider takes. */
 export function messagesOf(prompt: Prompt): Message[] {
-  return typeof prompt === "string" ? [{ role: "user", content: prompt }] : [...prompt];
+  const { data, error } = PromptSchema.safeParse(prompt);
+  if (error) throw new CountersignError("bad-prompt", `An agent cannot be asked this: ${describeIssues(error)}.`);
+  return [data].flat().map((entry) => (typeof entry === "string" ? { role: "user", content: entry } : entry));
 }

@@ -39,7 +39,6 @@ export interface ModelCall {
 }
 
 export interface Model {
-  readonly name: string;
   /** As a run's model, it also answers for agents that name their own. For tests. */
   readonly standsInForAll?: boolean;
   /** Makes one attempt. A failure is a `StepError` that says whether another can help. */

@@ -1,1 +1,2 @@
 export { type FakeClock, fakeClock } from "./fake-clock.js";
+export { type ScriptedModel, type ScriptedReply, scriptedModel } from "./scripted-model.js";

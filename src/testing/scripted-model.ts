@@ -1,3 +1,4 @@
+import { unlessAborted } from "../agent/abort.js";
 import type { Citation, Finish, Model, ModelReply, ModelRequest } from "../agent/model.js";
 import { CountersignError } from "../workflow/errors.js";
 
@@ -28,7 +29,6 @@ export interface ScriptedModel extends Model {
 export function scriptedModel(script: readonly Pending[] | ((request: ModelRequest) => Pending)): ScriptedModel {
   const requests: ModelRequest[] = [];
   return {
-    name: "scripted",
     standsInForAll: true,
     requests,
     async respond(request, { signal, onText }) {
@@ -64,15 +64,4 @@ function replyOf(scripted: Exclude<ScriptedReply, string | Error>, { messages }:
 
 function words(text: string): string[] {
   return text.match(/\S+\s*|\s+/g) ?? [];
-}
-
-function unlessAborted<T>(pending: T | Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.throwIfAborted();
-    signal.addEventListener("abort", abort, { once: true });
-    Promise.resolve(pending)
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener("abort", abort));
-  });
 }

@@ -13,6 +13,9 @@ const FINISHES: Record<string, Finish> = {
   content_filter: "filtered",
 };
 
+/** A session may hold the ids of hosted calls, which are longer than this API allows. */
+const LONGEST_ID = 40;
+
 /** One call to the Chat Completions API. */
 export async function chat(
   client: OpenAI,
@@ -38,13 +41,13 @@ export async function chat(
 
 function chatMessage(message: Message): OpenAI.ChatCompletionMessageParam {
   const { content } = message;
-  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content };
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId.slice(-LONGEST_ID), content };
   if (message.role !== "assistant" || !message.toolCalls?.length) return { role: message.role, content };
   return {
     role: "assistant",
     content: content || null,
     tool_calls: message.toolCalls.map(({ id, name, arguments: text }) => ({
-      id,
+      id: id.slice(-LONGEST_ID),
       type: "function",
       function: { name, arguments: text },
     })),
@@ -85,7 +88,7 @@ async function collect(
     }
     for (const piece of delta?.tool_calls ?? []) {
       const call = calls.get(piece.index) ?? { id: "", name: "", arguments: "" };
-      call.id ||= piece.id ?? "";
+      call.id ||= piece.id || `call_${piece.index}`;
       call.name ||= piece.function?.name ?? "";
       call.arguments += piece.function?.arguments ?? "";
       calls.set(piece.index, call);

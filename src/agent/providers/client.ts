@@ -1,22 +1,32 @@
 import ms from "ms";
 import type { OpenAI } from "openai";
 import { CountersignError, StepError } from "../../workflow/errors.js";
+import { unlessAborted } from "../abort.js";
 import type { Model, ModelCall, ModelReply, ModelRequest } from "../model.js";
 import { chat } from "./chat.js";
 import type { Endpoint } from "./endpoint.js";
-import { failureOf } from "./failures.js";
+import { failureOf, lacksHostedTools } from "./failures.js";
+import { responses } from "./responses.js";
 
-export function modelAt(endpoint: Endpoint): Model {
-  return { name: endpoint.model, respond: (request, call) => respond(endpoint, request, call) };
+/** Settings are read at first use, so a workflow file loads before its provider is set up. */
+export function modelAt(describe: () => Endpoint): Model {
+  let known: Endpoint | undefined;
+  const endpoint = (): Endpoint => {
+    known ??= describe();
+    return known;
+  };
+  return { respond: async (request, call) => respond(endpoint(), request, call) };
 }
 
 async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCall): Promise<ModelReply> {
-  const client = await connect(endpoint);
+  const hosted = request.hostedTools.length > 0;
+  if (hosted && endpoint.provider === "Ollama") throw lacksHostedTools(request);
   // The client's own timeout stops at the headers; this one covers the whole answer.
   const deadline = AbortSignal.timeout(endpoint.timeoutMs);
   const signal = AbortSignal.any([call.signal, deadline]);
   try {
-    const reply = await chat(client, endpoint, request, { ...call, signal });
+    const client = await unlessAborted(connect(endpoint), signal);
+    const reply = await (hosted ? responses : chat)(client, endpoint, request, { ...call, signal });
     if (reply.finish === "interrupted") signal.throwIfAborted();
     return reply;
   } catch (error) {
@@ -26,19 +36,30 @@ async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCal
       const message = `The model did not finish within ${limit}. Retry, or raise MODEL_TIMEOUT.`;
       throw new StepError("model-timeout", message, { transient: true });
     }
-    throw error instanceof CountersignError ? error : failureOf(error as Error, endpoint);
+    throw error instanceof CountersignError ? error : failureOf(error as Error, endpoint, request);
   }
 }
 
-async function connect({ baseUrl, apiKey, timeoutMs }: Endpoint): Promise<OpenAI> {
+async function connect({ provider, baseUrl, apiKey, timeoutMs, settings }: Endpoint): Promise<OpenAI> {
   const { OpenAI } = await import("openai");
   return new OpenAI({
     baseURL: baseUrl,
-    apiKey,
+    apiKey: typeof apiKey === "string" ? apiKey : await signIn(apiKey, settings.key),
+    // The client would send OPENAI_ORG_ID and OPENAI_PROJECT_ID to anyone.
+    ...(provider === "OpenAI" ? {} : { organization: null, project: null }),
     // Retries are the runtime's, which stores them.
     maxRetries: 0,
     timeout: timeoutMs + 1000,
     // By default the client prints answers that it cannot parse.
     logLevel: process.env.OPENAI_LOG ? undefined : "off",
   });
+}
+
+async function signIn(token: () => Promise<string>, setting: string): Promise<string> {
+  try {
+    return await token();
+  } catch (cause) {
+    const message = `Signing in to the model's provider failed. Check ${setting}.`;
+    throw new StepError("model-auth", message, { cause, untouched: true });
+  }
 }

@@ -1,5 +1,6 @@
 import type { APIError } from "openai";
 import { StepError } from "../../workflow/errors.js";
+import type { ModelRequest } from "../model.js";
 import type { Endpoint } from "./endpoint.js";
 
 const QUOTA = new Set(["insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached"]);
@@ -9,7 +10,7 @@ const LONGEST_WAIT = 60 * 60_000;
  * Says in our own words why a call failed. The server's text is dropped, even as a cause:
  * it can echo the key or the prompt, and errors reach cards and logs.
  */
-export function failureOf(error: Partial<APIError>, { settings }: Endpoint): StepError {
+export function failureOf(error: Partial<APIError>, { settings }: Endpoint, request: ModelRequest): StepError {
   const { status, code, type, param, headers } = error;
   // A server that turned the request away ran none of its hosted tools.
   const untouched = status !== undefined && status < 500 && status !== 408 && status !== 424;
@@ -26,6 +27,22 @@ export function failureOf(error: Partial<APIError>, { settings }: Endpoint): Ste
   if (code === "content_filter" || code === "content_policy_violation") {
     return lasting("model-filtered", "The provider's content filter refused the request. Reword it.");
   }
+  const noSuchApi = (status === 404 && !code) || status === 405 || status === 501;
+  if (
+    request.hostedTools.length > 0 &&
+    (noSuchApi || (status === 400 && /^tools(\[\d+\]\.type)?$/.test(param ?? "")))
+  ) {
+    return lacksHostedTools(request);
+  }
+  if (status === 424) {
+    return passing("model-unavailable", "The provider could not reach a hosted MCP server. Check its url and headers.");
+  }
+  if (status === undefined && code?.startsWith?.("invalid_")) {
+    return lasting("model-bad-request", "The model server refused the request. Reword it, or check the agent's tools.");
+  }
+  if (status === 429 || code === "rate_limit_exceeded") {
+    return passing("model-rate-limit", "The model's rate limit was reached. Retry in a while.");
+  }
   if (status === undefined) {
     return passing(
       "model-unreachable",
@@ -41,7 +58,6 @@ export function failureOf(error: Partial<APIError>, { settings }: Endpoint): Ste
       `The model server has no such model or address (HTTP 404). Check ${settings.model} and ${settings.url}.`,
     );
   }
-  if (status === 429) return passing("model-rate-limit", "The model's rate limit was reached. Retry in a while.");
   if (status === 408 || status === 409 || status >= 500) {
     return passing("model-unavailable", `The model server failed (HTTP ${status}). Retry in a while.`);
   }
@@ -50,6 +66,12 @@ export function failureOf(error: Partial<APIError>, { settings }: Endpoint): Ste
     "model-bad-request",
     `The model server refused the request (${detail}). Check that the model supports the agent's settings and tools.`,
   );
+}
+
+export function lacksHostedTools({ agent, hostedTools }: ModelRequest): StepError {
+  const names = [...new Set(hostedTools.map(({ type }) => type))].join(", ");
+  const message = `"${agent}" uses hosted tools (${names}) that this model or server lacks. Use an OpenAI or Azure model that has them.`;
+  return new StepError("no-hosted-tools", message, { untouched: true });
 }
 
 function isIdentifier(text: unknown): boolean {

@@ -1,0 +1,111 @@
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import { StepError } from "../../workflow/errors.js";
+import type { JsonObject } from "../../workflow/json.js";
+import { unlessAborted } from "../abort.js";
+
+export type McpAddress =
+  | {
+      command: string;
+      args?: readonly string[];
+      /** All that the server is given, beside HOME, PATH and the like. It inherits nothing else. */
+      env?: Record<string, string>;
+      cwd?: string;
+    }
+  | { url: string; headers?: Record<string, string> };
+
+const MAX_PAGES = 100;
+const FAREWELL_MS = 2000;
+/** JSON-RPC's "method not found" and "invalid params": the server refused the call and did nothing. */
+const REFUSALS: unknown[] = [-32601, -32602];
+/** A command that cannot start, or an HTTP status that waiting will not mend. */
+const LASTING: unknown[] = ["ENOENT", "EACCES", 401, 403, 404, 405];
+
+/** Connects at first use, so that a turn which is only being replayed starts no server. */
+export class McpConnection {
+  readonly #name: string;
+  readonly #address: McpAddress;
+  readonly #timeout: number;
+  #transport?: Transport & { terminateSession?(): Promise<void> };
+  #client?: Promise<Client>;
+
+  constructor(name: string, address: McpAddress, timeoutMs: number) {
+    this.#name = name;
+    this.#address = address;
+    this.#timeout = timeoutMs;
+  }
+
+  async list(signal: AbortSignal): Promise<ListedTool[]> {
+    const client = await this.#connected(signal);
+    const tools: ListedTool[] = [];
+    let cursor: string | undefined;
+    for (let page = 0; page < MAX_PAGES; page++) {
+      const listed = await client.listTools({ cursor }, this.#options(signal)).catch((error: unknown) => {
+        throw this.#failure("did not list its tools", error, true);
+      });
+      tools.push(...listed.tools);
+      cursor = listed.nextCursor;
+      if (!cursor) return tools;
+    }
+    throw new StepError("mcp-failed", `The MCP server "${this.#name}" lists its tools without end.`);
+  }
+
+  async call(name: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
+    const client = await this.#connected(signal);
+    try {
+      return (await client.callTool({ name, arguments: args }, undefined, this.#options(signal))) as CallToolResult;
+    } catch (error) {
+      if (!REFUSALS.includes(codeOf(error))) throw this.#failure(`did not finish "${name}"`, error, false);
+      return { isError: true, content: [{ type: "text", text: (error as Error).message }] };
+    }
+  }
+
+  async close(): Promise<void> {
+    // A server that ignores the farewell must not hold up the turn.
+    await unlessAborted(this.#transport?.terminateSession?.(), AbortSignal.timeout(FAREWELL_MS)).catch(() => {});
+    await this.#transport?.close();
+  }
+
+  #connected(signal: AbortSignal): Promise<Client> {
+    this.#client ??= this.#connect(signal).catch((error: unknown) => {
+      throw this.#failure("could not be reached", error, true);
+    });
+    return this.#client;
+  }
+
+  async #connect(signal: AbortSignal): Promise<Client> {
+    const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+    const client = new Client({ name: "countersign", version: "1" });
+    this.#transport = await transportTo(this.#address);
+    await client.connect(this.#transport, this.#options(signal));
+    return client;
+  }
+
+  #options(signal: AbortSignal): { signal: AbortSignal; timeout: number } {
+    // The SDK never removes its listener, so each request gets a signal of its own.
+    return { signal: AbortSignal.any([signal]), timeout: this.#timeout };
+  }
+
+  /** The server's own words stay out of the message: they can echo a token or an argument. */
+  #failure(what: string, error: unknown, untouched: boolean): StepError {
+    const code = codeOf(error);
+    const settings = "url" in this.#address ? "url and headers" : "command";
+    const message = `The MCP server "${this.#name}" ${what}${code ? ` (${code})` : ""}. Check the server and its ${settings}.`;
+    return new StepError("mcp-failed", message, { transient: !LASTING.includes(code), untouched });
+  }
+}
+
+async function transportTo(address: McpAddress): Promise<Transport> {
+  if ("url" in address) {
+    const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
+    return new StreamableHTTPClientTransport(new URL(address.url), { requestInit: { headers: address.headers } });
+  }
+  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
+  const { command, args = [], env, cwd } = address;
+  return new StdioClientTransport({ command, args: [...args], env, cwd });
+}
+
+function codeOf(error: unknown): unknown {
+  return (error as { code?: unknown } | undefined)?.code;
+}

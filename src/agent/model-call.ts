@@ -1,0 +1,34 @@
+import type { Host } from "../workflow/context.js";
+import { layered, layeredOnce, type Middleware } from "./middleware.js";
+import type { Model, ModelReply, ModelRequest } from "./model.js";
+import { modelFromEnv } from "./providers/from-env.js";
+import { usableReply } from "./usable-reply.js";
+
+interface Asker {
+  model?: Model;
+  middleware: readonly Middleware[];
+}
+
+/** `approval` is the scope of an approved hosted call. The provider makes it now, so this call is an effect. */
+export async function callModel(request: ModelRequest, asker: Asker, host: Host, approval?: Host): Promise<ModelReply> {
+  const shared = host.services.model;
+  const model = shared?.standsInForAll ? shared : (asker.model ?? shared ?? modelFromEnv());
+
+  async function respond(given: ModelRequest): Promise<ModelReply> {
+    const onText = (text: string): void => host.emitText(request.agent, text);
+    const reply = await model.respond(given, { signal: host.signal, onText });
+    host.spend(reply.usage);
+    return usableReply(reply);
+  }
+
+  async function core(given: ModelRequest): Promise<ModelReply> {
+    host.signal.throwIfAborted();
+    host.checkBudget();
+    return approval ? approval.once("hosted-call", () => respond(given)) : respond(given);
+  }
+
+  const layers = asker.middleware.map((each) => each.model?.bind(each));
+  // A copy, so that a middleware which edits the request in place does not edit the conversation.
+  const copy = layers.some(Boolean) ? structuredClone(request) : request;
+  return usableReply(await (approval ? layeredOnce(layers, core, copy) : layered(layers, core)(copy)));
+}

@@ -1,0 +1,47 @@
+import type { Askable, Host } from "../workflow/context.js";
+import { executor, type StepOptions } from "../workflow/executor.js";
+import type { Source, Target } from "../workflow/graph.js";
+import { type AgentEvent, type RunOptions, runAlone, streamAlone } from "./alone/run.js";
+import { type Message, messagesOf, type Prompt, PromptSchema } from "./messages.js";
+import type { AgentResult } from "./result.js";
+
+/** Whatever answers a prompt as an agent does. In a graph it takes a prompt and sends its `value`. */
+export interface Speaker<Value = string> extends Askable<Prompt, AgentResult<Value>>, Target<Prompt>, Source<Value> {
+  readonly id: string;
+  readonly description?: string;
+  /** Answers outside any workflow, keeping nothing on disk. */
+  run(prompt: Prompt, options?: RunOptions): Promise<AgentResult<Value>>;
+  stream(prompt: Prompt, options?: RunOptions): AsyncIterable<AgentEvent<Value>>;
+  readonly "~speaker": true;
+}
+
+export interface SpeakerOptions extends StepOptions {
+  name: string;
+  /** What it is good for, as told to a model that may choose it. */
+  description?: string;
+}
+
+export function speaker<Value>(
+  { name, description, timeout, retry }: SpeakerOptions,
+  answer: (messages: Message[], host: Host) => Promise<AgentResult<Value>>,
+): Speaker<Value> {
+  const askable: Askable<Prompt, AgentResult<Value>> = {
+    name,
+    "~ask": async (prompt, host) => answer(messagesOf(prompt), host),
+  };
+  const node = executor({
+    id: name,
+    input: PromptSchema,
+    timeout,
+    retry,
+    run: async (prompt, ctx): Promise<unknown> => (await ctx.ask(askable, prompt)).value,
+  }) as Pick<Speaker<Value>, "id" | "~target" | "~source">;
+  return {
+    ...askable,
+    ...node,
+    description,
+    run: (prompt, options) => runAlone(askable, prompt, options),
+    stream: (prompt, options) => streamAlone(askable, prompt, options),
+    "~speaker": true,
+  };
+}
