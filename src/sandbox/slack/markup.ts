@@ -1,0 +1,17 @@
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+const CHARACTERS: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+
+/** Slack's `<target|label>`: a mention, a date or a link. */
+export const TOKEN = /<([^<>|\s][^<>|]*)(?:\|([^<>]*))?>/g;
+/** An address as people type it, without the punctuation that follows it in a sentence. */
+export const BARE_URL = /https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)'"*_~`]/g;
+export const BARE_MENTION = /(?<![\p{L}\p{N}])@([\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*)/gu;
+export const BROADCASTS = ["channel", "here", "everyone"];
+
+export function escapeText(text: string): string {
+  return text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
+}
+
+export function unescapeText(text: string): string {
+  return text.replace(/&(?:amp|lt|gt);/g, (entity) => CHARACTERS[entity] ?? entity);
+}
