@@ -1,7 +1,8 @@
-import { z } from "zod";
+import type { z } from "zod";
 import type { Askable } from "../workflow/context.js";
 import { Rejection } from "../workflow/errors.js";
-import { type Json, type JsonObject, storable } from "../workflow/json.js";
+import { jsonSchemaOf } from "../workflow/form.js";
+import { type Json, storable } from "../workflow/json.js";
 import type { View } from "../workflow/request.js";
 import { describeIssues } from "../workflow/values.js";
 import { checkedView } from "./view.js";
@@ -25,7 +26,7 @@ export function question<Schema extends z.ZodType>({
   answer,
   askOf = "requester",
 }: QuestionOptions<Schema>): Askable<string | View, Answered<z.output<Schema>>> {
-  const form = JSON.parse(JSON.stringify(z.toJSONSchema(answer, { io: "input" }))) as JsonObject;
+  const form = jsonSchemaOf(answer);
   return {
     name,
     async "~ask"(prompt, host) {

@@ -5,7 +5,7 @@ import type { View } from "../workflow/request.js";
 import { describeIssues } from "../workflow/values.js";
 
 const ViewSchema = z.object({
-  title: z.string().max(10_000),
+  title: z.string().max(100_000),
   body: z.string().max(1_000_000),
   fields: z
     .array(z.object({ label: z.string().max(200), value: z.string().max(10_000) }))

@@ -66,13 +66,23 @@ export class Engine implements Core {
   async drive({ poll = true } = {}): Promise<void> {
     this.#driving = true;
     for await (const run of eachRun(this.db, { status: "running" })) this.driver.wake(run.id);
-    await this.#wakeChangedCode();
+    await this.wakeStalled("changed-code");
     if (poll) this.#poll();
   }
 
   async replaceWorkflows(workflows: RuntimeOptions["workflows"]): Promise<void> {
     this.graphs = byName(workflows);
-    await this.#wakeChangedCode();
+    await this.wakeStalled("changed-code");
+  }
+
+  /** Something has happened that may mend stalls of this kind. */
+  async wakeStalled(cause: string): Promise<void> {
+    const ids: string[] = [];
+    for await (const run of eachRun(this.db, { status: "stalled" })) if (run.stall?.cause === cause) ids.push(run.id);
+    const wake = (change: Change): void => {
+      if (change.run.status === "stalled") change.setStatus("running");
+    };
+    await Promise.all(ids.map((id) => this.ledger.change(id, wake)));
   }
 
   /** Work under way gets `graceMs` to finish. What is left goes on at the next open. */
@@ -112,16 +122,6 @@ export class Engine implements Core {
     }
     if (hasEnded(run.status)) this.driver.abort(run.id);
     else if (run.status === "running" && this.#driving) this.driver.wake(run.id);
-  }
-
-  async #wakeChangedCode(): Promise<void> {
-    const ids: string[] = [];
-    for await (const run of eachRun(this.db, { status: "stalled" }))
-      if (run.stall?.cause === "changed-code") ids.push(run.id);
-    const wake = (change: Change): void => {
-      if (change.run.status === "stalled") change.setStatus("running");
-    };
-    await Promise.all(ids.map((id) => this.ledger.change(id, wake)));
   }
 
   /** One timer for all that falls due, and for what other processes have asked for. Its cost does not grow with waiting runs. */

@@ -1,4 +1,4 @@
-import type { Database, Statement } from "./database.js";
+import { type Database, fromJson, type Statement } from "./database.js";
 
 export type Box = "inbox" | "outbox";
 
@@ -15,6 +15,7 @@ export interface Mail<Payload = unknown> {
 export interface StoredMail<Payload = unknown> extends Mail<Payload> {
   generation: number;
   failures: number;
+  fault?: MailFault;
 }
 
 /** A failure that people should know about. */
@@ -55,12 +56,14 @@ export function deferMail(box: Box, mail: StoredMail, dueAt: number, now: number
 }
 
 export async function firstInLane(db: Database, box: Box, lane: string): Promise<StoredMail | undefined> {
-  const [row] = await db.query<Omit<StoredMail<string>, "runId"> & { run_id: string | null }>(
-    `SELECT id, lane, position, run_id, payload, generation, failures FROM ${box}
+  const [row] = await db.query<Omit<StoredMail<string>, "runId" | "fault"> & Record<"run_id" | "fault", string | null>>(
+    `SELECT id, lane, position, run_id, payload, generation, failures, fault FROM ${box}
      WHERE lane = ? AND payload IS NOT NULL ORDER BY position LIMIT 1`,
     [lane],
   );
-  return row && { ...row, runId: row.run_id ?? undefined, payload: JSON.parse(row.payload) };
+  return (
+    row && { ...row, runId: row.run_id ?? undefined, payload: JSON.parse(row.payload), fault: fromJson(row.fault) }
+  );
 }
 
 export async function hasMail(db: Database, box: Box, id: string): Promise<boolean> {

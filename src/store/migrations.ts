@@ -101,6 +101,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       tried_at BIGINT NOT NULL,
       ts TEXT,
       digest TEXT NOT NULL,
+      begins INTEGER,
       PRIMARY KEY (run_id, name)
     ) ${clustered};
     CREATE INDEX posts_by_message ON posts (channel, ts);

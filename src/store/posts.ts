@@ -12,14 +12,16 @@ export interface Post {
   ts: string | null;
   /** Of what the message shows now. */
   digest: string;
+  /** The request whose version begins with this message. */
+  begins: number | null;
 }
 
-export function savePost({ runId, name, channel, thread, triedAt, ts, digest }: Post): Statement {
+export function savePost({ runId, name, channel, thread, triedAt, ts, digest, begins }: Post): Statement {
   return {
-    sql: `INSERT INTO posts (run_id, name, channel, thread, tried_at, ts, digest) VALUES (?, ?, ?, ?, ?, ?, ?)
+    sql: `INSERT INTO posts (run_id, name, channel, thread, tried_at, ts, digest, begins) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
           ON CONFLICT (run_id, name) DO UPDATE SET channel = excluded.channel, thread = excluded.thread,
-            tried_at = excluded.tried_at, ts = excluded.ts, digest = excluded.digest`,
-    params: [runId, name, channel, thread, triedAt, ts, digest],
+            tried_at = excluded.tried_at, ts = excluded.ts, digest = excluded.digest, begins = excluded.begins`,
+    params: [runId, name, channel, thread, triedAt, ts, digest, begins],
   };
 }
 
@@ -29,6 +31,10 @@ export function deletePost({ runId, name }: Post): Statement {
 
 export function postsOf(db: Database, runId: string): Promise<Post[]> {
   return selectPosts(db, "run_id = ?", [runId]);
+}
+
+export async function findPost(db: Database, runId: string, name: string): Promise<Post | undefined> {
+  return (await selectPosts(db, "run_id = ? AND name = ?", [runId, name]))[0];
 }
 
 export async function postAt(db: Database, channel: string, ts: string): Promise<Post | undefined> {
@@ -42,7 +48,7 @@ export async function hasUnconfirmedPost(db: Database, channel: string): Promise
 
 function selectPosts(db: Database, where: string, params: SqlValue[]): Promise<Post[]> {
   return db.query(
-    `SELECT run_id AS "runId", name, channel, thread, tried_at AS "triedAt", ts, digest FROM posts WHERE ${where}`,
+    `SELECT run_id AS "runId", name, channel, thread, tried_at AS "triedAt", ts, digest, begins FROM posts WHERE ${where}`,
     params,
   );
 }

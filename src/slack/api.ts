@@ -1,0 +1,82 @@
+import { WebClient, type WebClientOptions } from "@slack/web-api";
+import type { Clock } from "../runtime/clock.js";
+import type { Logger } from "../runtime/options.js";
+import { rateLimited, slackError } from "./errors.js";
+import { slackLogger } from "./logging.js";
+import { type Arguments, METHODS, type Method, type Result } from "./methods.js";
+import { Pace } from "./pace.js";
+
+/** A longer wait is not sat out: the work goes back to its queue, so that it holds up nothing else. */
+const LONGEST_WAIT = 3100;
+
+export interface CallOptions {
+  /** Waits for the rate limit however long it takes, or until this aborts. */
+  patience?: AbortSignal;
+  /** Runs when the call's turn has come, just before it is sent. */
+  beforeSending?: () => Promise<void>;
+}
+
+/** The client's own retries would post twice, and its own rate limiting pauses every method at once. */
+export function clientOptions(slackApiUrl: string | undefined, log: Logger): WebClientOptions {
+  return {
+    ...(slackApiUrl && { slackApiUrl }),
+    logger: slackLogger(log),
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    timeout: 15_000,
+    maxRequestConcurrency: Number.POSITIVE_INFINITY,
+  };
+}
+
+/** Slack's Web API, paced per method and channel. It fails only with a `StepError` that says what is known. */
+export class SlackApi {
+  readonly #client: WebClient;
+  readonly #clock: Clock;
+  readonly #paces = new Map<string, Pace>();
+
+  constructor(token: string, options: WebClientOptions, clock: Clock) {
+    this.#client = new WebClient(token, options);
+    this.#clock = clock;
+  }
+
+  async call<M extends Method>(
+    method: M,
+    args: Arguments<M>,
+    { patience, beforeSending }: CallOptions = {},
+  ): Promise<Result<M>> {
+    const { channel } = args as { channel?: string };
+    const pace = this.#paceOf(method, channel);
+    for (;;) {
+      const now = this.#clock.now();
+      const slot = pace.nextSlot(now);
+      if (!patience && slot - now > LONGEST_WAIT) throw rateLimited(pace.appointment(now) - now);
+      pace.take(slot);
+      if (slot > now) await this.#clock.sleep(slot - now, patience);
+      await beforeSending?.();
+      try {
+        return (await this.#client.apiCall(method, { ...args })) as Result<M>;
+      } catch (cause) {
+        const error = slackError(method, channel, cause);
+        if (error.retryAfterMs > 0) pace.pauseUntil(this.#clock.now() + error.retryAfterMs);
+        if (!patience || error.retryAfterMs === 0) throw error;
+      }
+    }
+  }
+
+  /** Every page. A short page is not the last: only an empty cursor is. */
+  async *pages<M extends Method>(method: M, args: Arguments<M>, options?: CallOptions): AsyncGenerator<Result<M>> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.call(method, { ...args, limit: 999, cursor }, options);
+      yield page;
+      cursor = (page as { response_metadata?: { next_cursor?: string } }).response_metadata?.next_cursor;
+    } while (cursor);
+  }
+
+  #paceOf(method: Method, channel: string | undefined): Pace {
+    const key = method === "chat.postMessage" ? `${method} ${channel}` : method;
+    const pace = this.#paces.get(key) ?? new Pace(METHODS[method].allowance);
+    this.#paces.set(key, pace);
+    return pace;
+  }
+}

@@ -1,0 +1,129 @@
+import { type Clock, systemClock } from "../runtime/clock.js";
+import { Engine } from "../runtime/engine.js";
+import type { Logger, RuntimeOptions } from "../runtime/options.js";
+import { Workers } from "../runtime/workers.js";
+import type { Database } from "../store/database.js";
+import { backoff } from "../workflow/duration.js";
+import { CountersignError, StepError } from "../workflow/errors.js";
+import { clientOptions, SlackApi } from "./api.js";
+import { commandsFor, type Installed } from "./commands.js";
+import { type Connection, type Credentials, connect } from "./connection.js";
+import type { Desk } from "./desk.js";
+import { BAD_TOKEN, hasCause, isRefusal } from "./errors.js";
+import { handle } from "./in/handle.js";
+import { sweep } from "./in/sweep.js";
+import { deliver } from "./out/deliver.js";
+import { Poster } from "./out/poster.js";
+import { slackPublisher } from "./out/publisher.js";
+import { type Identity, People } from "./people.js";
+import { resolveNames, type SlackSettings } from "./settings.js";
+
+export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices" | "rehearsal" | "clock"> {
+  db: Database;
+  credentials: Credentials;
+  workflows: readonly Installed[];
+  settings: SlackSettings;
+  label?: string;
+  log: Logger;
+  /** Slack has refused us for good, and the process should end. */
+  onFatal(error: CountersignError): void;
+}
+
+export interface SlackApp extends Pick<Connection, "requestListener" | "isReady"> {
+  engine: Engine;
+  replaceWorkflows(workflows: readonly Installed[]): Promise<void>;
+  /** Stops listening, gives work under way `graceMs` to finish, and closes the database. */
+  close(graceMs: number): Promise<void>;
+}
+
+/** Connects to Slack and drives the database's runs. While Slack cannot be reached, it waits. */
+export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp> {
+  const {
+    db,
+    credentials,
+    workflows,
+    label,
+    log,
+    onFatal,
+    settings: written,
+    clock = systemClock,
+    ...services
+  } = options;
+  const closing = new AbortController();
+  const { signal } = closing;
+  const commands = commandsFor(workflows, written.workflows);
+  const client = clientOptions(credentials.apiUrl, log);
+  const api = new SlackApi(credentials.botToken, client, clock);
+  const bot = await onceSlackAnswers(() => identify(api), clock, log);
+  const settings = await onceSlackAnswers(() => resolveNames(api, written, signal), clock, log);
+
+  const people = new People(api, clock, bot, settings.admins);
+  const poster = new Poster(db, api, clock, bot.userId);
+  const engine = new Engine(db, {
+    ...services,
+    workflows,
+    settings: settings.workflows,
+    directory: people,
+    publisher: slackPublisher(poster),
+    clock,
+    log,
+  });
+  const desk: Desk = { engine, api, poster, people, bot, settings, commands, label };
+
+  const sweeps = new Workers(1, () =>
+    sweep(desk, signal).catch((error) => {
+      if (!signal.aborted) log.error({ err: error }, "The sweep for missed replies failed");
+    }),
+  );
+  const connection = await connect(desk, credentials, client, {
+    onConnected: () => sweeps.kick("all"),
+    onFatal,
+    signal,
+  });
+  await engine.inbox.open((mail, done) => handle(desk, mail, done));
+  await engine.outbox.open((mail, done) => deliver(desk, mail, done));
+  await engine.drive();
+
+  return {
+    engine,
+    requestListener: connection.requestListener,
+    isReady: () => !signal.aborted && connection.isReady(),
+    replaceWorkflows(next) {
+      desk.commands = commandsFor(next, settings.workflows);
+      return engine.replaceWorkflows(next);
+    },
+    async close(graceMs) {
+      closing.abort();
+      await connection.close();
+      await engine.close(graceMs);
+    },
+  };
+}
+
+async function identify(api: SlackApi): Promise<Identity> {
+  const {
+    user_id: userId,
+    team_id: teamId,
+    bot_id: botId,
+  } = await api.call("auth.test", {}).catch((error) => {
+    throw hasCause(error, BAD_TOKEN) ? badBotToken(error.message) : error;
+  });
+  if (!userId || !teamId || !botId) throw badBotToken("That token is not a bot's.");
+  return { userId, teamId };
+}
+
+function badBotToken(problem: string): CountersignError {
+  return new CountersignError(BAD_TOKEN, `${problem} SLACK_BOT_TOKEN must be the app's Bot User OAuth Token (xoxb-…).`);
+}
+
+async function onceSlackAnswers<T>(ask: () => Promise<T>, clock: Clock, log: Logger): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!(error instanceof StepError) || isRefusal(error)) throw error;
+      log.warn({}, `${error.message} Trying again.`);
+      await clock.sleep(Math.max(error.retryAfterMs, Math.min(backoff(failures), 30_000)));
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import type { RequestListener } from "node:http";
+import { App, HTTPReceiver, type Receiver, type ReceiverEvent, SocketModeReceiver } from "@slack/bolt";
+import type { WebClientOptions } from "@slack/web-api";
+import { backoff } from "../workflow/duration.js";
+import { CountersignError } from "../workflow/errors.js";
+import type { Desk } from "./desk.js";
+import { BAD_TOKEN, slackError } from "./errors.js";
+import { onClick } from "./in/clicks.js";
+import { onCommand } from "./in/commands.js";
+import { onEvent } from "./in/events.js";
+import type { Ack } from "./in/intake.js";
+import { onSubmission } from "./in/submissions.js";
+import { slackLogger } from "./logging.js";
+
+export type Credentials = { botToken: string; apiUrl?: string } & ({ appToken: string } | { signingSecret: string });
+
+export interface Connection {
+  /** In HTTP mode, what answers `POST /slack/events`. */
+  requestListener?: RequestListener;
+  isReady(): boolean;
+  close(): Promise<void>;
+}
+
+export interface ConnectionHooks {
+  /** Whatever was sent before this moment may have been missed. */
+  onConnected(): void;
+  onFatal(error: CountersignError): void;
+  signal: AbortSignal;
+}
+
+const LONGEST_RECONNECT_PAUSE = 30_000;
+
+export async function connect(
+  desk: Desk,
+  credentials: Credentials,
+  client: WebClientOptions,
+  hooks: ConnectionHooks,
+): Promise<Connection> {
+  const logger = slackLogger(desk.engine.log);
+  if ("signingSecret" in credentials) {
+    const receiver = new HTTPReceiver({ signingSecret: credentials.signingSecret, logger });
+    listen(desk, receiver, credentials, client);
+    hooks.onConnected();
+    return { requestListener: receiver.requestListener, isReady: () => true, close: async () => {} };
+  }
+
+  const receiver = new SocketModeReceiver({
+    appToken: credentials.appToken,
+    logger,
+    installerOptions: { clientOptions: { ...client } },
+  });
+  const socket = receiver.client;
+  listen(desk, receiver, credentials, client);
+  const open = socket.start.bind(socket);
+  const openPatiently = (): ReturnType<typeof open> => keepTrying(desk, open, hooks.signal);
+  await openPatiently();
+  hooks.onConnected();
+
+  // The client reconnects through `start`, and would turn its failure into an unhandled rejection.
+  socket.start = () =>
+    openPatiently().catch((error) => {
+      if (!hooks.signal.aborted) hooks.onFatal(error);
+      return { ok: false };
+    });
+  socket.on("connected", hooks.onConnected);
+  return { isReady: () => socket.websocket?.isActive() ?? false, close: () => receiver.stop() };
+}
+
+async function keepTrying<T>({ engine }: Desk, open: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    signal.throwIfAborted();
+    try {
+      return await open();
+    } catch (cause) {
+      const error = slackError("apps.connections.open", undefined, cause);
+      if (error.code === BAD_TOKEN) {
+        throw new CountersignError(
+          BAD_TOKEN,
+          `${error.message} SLACK_APP_TOKEN must be an app-level token (xapp-…) with the scope connections:write.`,
+        );
+      }
+      await engine.clock.sleep(Math.min(backoff(failures), LONGEST_RECONNECT_PAUSE), signal);
+    }
+  }
+}
+
+function listen(desk: Desk, receiver: Receiver, { botToken }: Credentials, clientOptions: WebClientOptions): void {
+  class StoringApp extends App {
+    // Bolt acks an event before any listener runs. Stored here, a failed write means no ack, and Slack sends it again.
+    override async processEvent(event: ReceiverEvent): Promise<void> {
+      await onEvent(desk, event.body);
+      return super.processEvent(event);
+    }
+  }
+  const app = new StoringApp({
+    receiver,
+    authorize: async () => ({ botToken, botUserId: desk.bot.userId }),
+    clientOptions: { ...clientOptions },
+    logger: slackLogger(desk.engine.log),
+    convoStore: false,
+  });
+  const anything = /^/;
+  app.command(anything, ({ body, ack }) => onCommand(desk, body, ack as Ack));
+  app.action(anything, ({ body, ack }) => onClick(desk, body, ack as Ack));
+  app.view(anything, ({ body, ack }) => onSubmission(desk, body, ack as Ack));
+}

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { type Entries, EntryError, parseCommand, readEntries } from "../../workflow/form.js";
+import { type Command, MAIN_COMMAND } from "../commands.js";
+import type { Desk } from "../desk.js";
+import type { Reader } from "../out/notes.js";
+import { plainText } from "../text/incoming.js";
+import { channelLink, context, excerpt, type Message, problem, safe, say } from "../views/blocks.js";
+import { startModal } from "../views/modals.js";
+import { help } from "../views/runs.js";
+import type { IncomingOf } from "./incoming.js";
+import { type Ack, openModal, storeFor } from "./intake.js";
+
+const SlashCommand = z.object({
+  command: z.string(),
+  text: z.string().default(""),
+  user_id: z.string(),
+  channel_id: z.string(),
+  channel_name: z.string().default(""),
+  response_url: z.string(),
+  trigger_id: z.string(),
+});
+type SlashCommand = z.output<typeof SlashCommand>;
+
+export async function onCommand(desk: Desk, body: unknown, ack: Ack): Promise<void> {
+  const typed = SlashCommand.parse(body);
+  const text = plainText(typed.text).trim();
+  if (typed.command !== MAIN_COMMAND) {
+    return startWorkflow(
+      desk,
+      typed,
+      desk.commands.find(({ command }) => command === typed.command),
+      text,
+      ack,
+    );
+  }
+
+  const [, word = "", target = "", rest = ""] = /^(\S*)\s*(\S*)\s*(.*)$/s.exec(text) ?? [];
+  const order = word.toLowerCase();
+  // People paste a run's id with the backticks it has on the card.
+  const name = target.replaceAll("`", "").toLowerCase();
+  if (order === "run" && name) {
+    return startWorkflow(
+      desk,
+      typed,
+      desk.commands.find(({ graph }) => graph.name.toLowerCase() === name),
+      rest,
+      ack,
+    );
+  }
+  if (order === "stalled" || (name && (order === "show" || order === "retry" || order === "cancel"))) {
+    await storeFor(desk, typed.trigger_id, { kind: "order", from: readerOf(typed), order, run: name });
+    return ack();
+  }
+  return ack(help(desk.commands));
+}
+
+/** What the entries would start. Throws an `EntryError` if they do not fit the workflow's input. */
+export function startOf(
+  { graph, form }: Command,
+  entries: Entries,
+  from: Reader & { channel: string },
+  direct: boolean,
+): IncomingOf<"start"> {
+  const input = readEntries(form, entries, graph.start.input);
+  const title = String(Object.values(entries).find(Boolean) ?? graph.name);
+  return { kind: "start", from, direct, workflow: graph.name, input, title };
+}
+
+export function startedNotice(desk: Desk, { workflow, title }: IncomingOf<"start">): Message {
+  const channel = desk.settings.workflows[workflow]?.review?.channel;
+  return say(`Working on “${safe(title)}”. It will be reviewed ${channel ? `in ${channelLink(channel)}` : "here"}.`);
+}
+
+async function startWorkflow(
+  desk: Desk,
+  typed: SlashCommand,
+  command: Command | undefined,
+  text: string,
+  ack: Ack,
+): Promise<void> {
+  const refuse = (why: string): Promise<void> =>
+    ack(say(why, ...(text ? [context("You wrote:"), ...excerpt(text, 9000)] : [])));
+  if (!command) return refuse(`There is no such workflow here. \`${MAIN_COMMAND} help\` lists those there are.`);
+  const workflow = command.graph.name;
+  const direct = typed.channel_id.startsWith("D") || typed.channel_name.startsWith("mpdm-");
+  if (direct && !desk.settings.workflows[workflow]?.review?.channel) {
+    return refuse(
+      `Nobody could review that in a direct message. Type \`${command.command}\` in a channel where your reviewers are, or ask an admin to set \`workflows.${workflow}.review.channel\`.`,
+    );
+  }
+
+  const from = readerOf(typed);
+  const entries = parseCommand(command.form, text);
+  const { fields } = command.form;
+  if ((text === "" && fields.length > 0) || fields.some(({ name, required }) => required && !entries[name])) {
+    await ack();
+    const purpose = {
+      kind: "start",
+      workflow,
+      channel: from.channel,
+      direct,
+      responseUrl: typed.response_url,
+    } as const;
+    return openModal(desk, typed.trigger_id, startModal(purpose, command, entries), from);
+  }
+
+  let start: IncomingOf<"start">;
+  try {
+    start = startOf(command, entries, from, direct);
+  } catch (error) {
+    if (error instanceof EntryError) return refuse(`Nothing was started. ${problem(error.message)}`);
+    throw error;
+  }
+  await storeFor(desk, typed.trigger_id, start);
+  return ack(startedNotice(desk, start));
+}
+
+function readerOf({ user_id, channel_id, response_url }: SlashCommand): Reader & { channel: string } {
+  return { user: user_id, channel: channel_id, responseUrl: response_url };
+}

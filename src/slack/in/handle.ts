@@ -1,0 +1,73 @@
+import { draftRun } from "../../runtime/control.js";
+import type { Statement } from "../../store/database.js";
+import type { StoredMail } from "../../store/mail.js";
+import { CountersignError, StepError } from "../../workflow/errors.js";
+import { MAIN_COMMAND } from "../commands.js";
+import type { Desk } from "../desk.js";
+import { isRefusal, NOT_IN_CHANNEL } from "../errors.js";
+import { excerpt, problem, say } from "../views/blocks.js";
+import type { Incoming, IncomingOf } from "./incoming.js";
+import { handleOrder } from "./orders.js";
+import { handleReply } from "./replies.js";
+import { finish, submit, type Turn } from "./responses.js";
+
+/** The inbox's handler. Slack has had its ack, so look-ups and decisions can take their time. */
+export async function handle(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
+  const incoming = mail.payload as Incoming;
+  const turn = { mail, done };
+  try {
+    await dispatch(desk, turn, incoming);
+  } catch (error) {
+    // Trying again would get the same answer, and would hold up what others have sent since.
+    const final = isRefusal(error) || (error instanceof CountersignError && !(error instanceof StepError));
+    if (!final || incoming.kind === "joined") throw error;
+    const typed =
+      incoming.kind === "start"
+        ? incoming.title
+        : incoming.kind === "response" && "feedback" in incoming.response
+          ? incoming.response.feedback
+          : "";
+    await finish(
+      desk,
+      turn,
+      incoming.from,
+      say(`That did not work. ${problem(error.message)}`, ...excerpt(typed ?? "", 9000)),
+    );
+  }
+}
+
+async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<void> {
+  switch (incoming.kind) {
+    case "start":
+      return start(desk, turn, incoming);
+    case "response":
+      return submit(desk, turn, incoming);
+    case "reply":
+      return handleReply(desk, turn, incoming);
+    case "order":
+      return handleOrder(desk, turn, incoming);
+    case "direct-message":
+      return finish(
+        desk,
+        turn,
+        incoming.from,
+        say(`To answer one of my messages, reply in its thread. \`${MAIN_COMMAND} help\` shows what I can do.`),
+      );
+    case "joined":
+      await Promise.all([desk.engine.wakeStalled(NOT_IN_CHANNEL), desk.engine.outbox.poll(Number.MAX_SAFE_INTEGER)]);
+      return finish(desk, turn);
+  }
+}
+
+async function start(
+  { engine, people }: Desk,
+  { done }: Turn,
+  { from, direct, workflow, input, title }: IncomingOf<"start">,
+): Promise<void> {
+  // The app cannot post into other people's direct messages, only into its own.
+  const channel = direct ? await people.directChannel(from.user) : from.channel;
+  const origin = { channel, responseUrl: from.responseUrl ?? null };
+  const change = await draftRun(engine, workflow, input, { by: from.user, title, origin });
+  change.write([done]);
+  await engine.ledger.commit(change);
+}

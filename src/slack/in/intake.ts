@@ -1,0 +1,34 @@
+import type { ModalView } from "@slack/web-api";
+import type { Statement } from "../../store/database.js";
+import type { Mail } from "../../store/mail.js";
+import type { Desk } from "../desk.js";
+import { note, type Reader } from "../out/notes.js";
+import { say } from "../views/blocks.js";
+import type { Incoming } from "./incoming.js";
+
+export type Ack = (body?: object) => Promise<void>;
+
+/** If this fails, Slack gets no ack. */
+export function store({ engine }: Desk, mail: Mail<Incoming>, alongside: Statement[] = []): Promise<void> {
+  return engine.db.commit([engine.inbox.put(mail), ...alongside]);
+}
+
+export function storeFor(
+  desk: Desk,
+  id: string,
+  payload: Incoming & { from: Reader },
+  alongside?: Statement[],
+): Promise<void> {
+  return store(
+    desk,
+    { id, lane: `person ${payload.from.user}`, position: desk.engine.clock.now() * 1000, payload },
+    alongside,
+  );
+}
+
+/** A trigger lasts three seconds, so nothing slow may come before this. */
+export async function openModal(desk: Desk, trigger_id: string, view: ModalView, reader: Reader): Promise<void> {
+  await desk.api
+    .call("views.open", { trigger_id, view })
+    .catch(() => desk.engine.db.commit([note(desk, reader, say("The form could not be opened. Please try again."))]));
+}

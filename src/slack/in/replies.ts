@@ -1,0 +1,121 @@
+import { requestId } from "../../review/request.js";
+import type { Response } from "../../runtime/respond.js";
+import { findPost, hasUnconfirmedPost, type Post, postAt, postsOf } from "../../store/posts.js";
+import { findRun, hasEnded, type Run } from "../../store/runs.js";
+import { StepError } from "../../workflow/errors.js";
+import type { Desk } from "../desk.js";
+import { relay } from "../out/deliver.js";
+import { wayRound } from "../out/mirror.js";
+import { note } from "../out/notes.js";
+import { postName, threadKind } from "../post-names.js";
+import { plainText } from "../text/incoming.js";
+import { parseReply } from "../text/reply.js";
+import { mention, say } from "../views/blocks.js";
+import { relayedAnswer, relayedQuestion } from "../views/thread.js";
+import { type IncomingOf, positionOf } from "./incoming.js";
+import { finish, submit, type Turn } from "./responses.js";
+
+type Reply = IncomingOf<"reply">;
+
+/** Works out what a thread reply answers and what it says. */
+export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise<void> {
+  const { db } = desk.engine;
+  const root = await postAt(db, reply.thread.channel, reply.thread.ts);
+  if (!root && (await hasUnconfirmedPost(db, reply.thread.channel))) throw notConfirmedYet();
+  const thread = root && threadKind(root.name);
+  const run = root && (await findRun(db, root.runId));
+  if (!root || !thread || !run) return finish(desk, turn);
+  if (thread.kind === "question") return passAnswerOn(desk, turn, reply, run, thread);
+
+  const from = reply.isBot ? undefined : reply.from;
+  const said = parseReply(reply.text, desk.bot.userId);
+  if (said.kind === "discussion") {
+    return said.mentions.includes(run.requester)
+      ? passQuestionOn(desk, turn, reply, run, thread.card)
+      : finish(desk, turn);
+  }
+  if (said.kind === "assent" || said.kind === "empty") {
+    const hint =
+      said.kind === "assent"
+        ? "That changed nothing. To approve, click Approve or reply with just `approve`."
+        : "Attachments are not read. Please put your feedback into words.";
+    return finish(desk, turn, hasEnded(run.status) ? undefined : from, say(hint));
+  }
+
+  const by = reply.from.user;
+  const response: Response =
+    said.kind === "approve"
+      ? { decision: "approve", by }
+      : { decision: said.kind, feedback: said.kind === "reject" ? said.reason : said.feedback, by };
+  const beginnings = (await postsOf(db, run.id)).filter(
+    (post) => post.begins !== null && (post.name === root.name || post.thread === root.ts),
+  );
+  if (said.kind === "approve" && beginnings.some(({ ts }) => ts === null)) throw notConfirmedYet();
+  // Feedback needs no particular version, so before the first has begun it goes to that one.
+  const ordinal =
+    lastBegunBefore(beginnings, reply.ts) ??
+    (said.kind !== "approve" && run.requestCount >= thread.card ? thread.card : undefined);
+  if (ordinal === undefined)
+    return finish(
+      desk,
+      turn,
+      from,
+      say(
+        "There was no complete version to answer yet, so nothing changed. Please reply again once the buttons are there.",
+      ),
+    );
+  return submit(desk, turn, {
+    from,
+    thread: reply.thread,
+    request: requestId(run.id, ordinal),
+    response,
+    route: "thread",
+  });
+}
+
+function lastBegunBefore(beginnings: Post[], replyTs: string): number | undefined {
+  const begun = beginnings.filter(({ ts }) => ts !== null && positionOf(ts) < positionOf(replyTs));
+  return begun.length > 0 ? Math.max(...begun.map(({ begins }) => begins ?? 0)) : undefined;
+}
+
+/** The reply may answer a post that Slack has taken but not yet confirmed to us. */
+function notConfirmedYet(): StepError {
+  return new StepError("unconfirmed-post", "A post has not been confirmed yet.", {
+    transient: true,
+    retryAfterMs: 2000,
+  });
+}
+
+async function passQuestionOn(
+  desk: Desk,
+  turn: Turn,
+  { from, thread, ts, text }: Reply,
+  run: Run,
+  card: number,
+): Promise<void> {
+  const channel = await wayRound(desk, run, thread.channel);
+  if (!channel) return finish(desk, turn);
+  const words = plainText(text.replace(new RegExp(`^\\s*(?://\\s*)?<@${run.requester}(?:\\|[^>]*)?>[\\s,]*`), ""));
+  await desk.engine.db.commit([
+    turn.done,
+    relay(
+      desk,
+      { runId: run.id, name: postName.relayedQuestion(card, from.user, ts), channel },
+      relayedQuestion(run, from.user, words),
+    ),
+    note(desk, from, say(`${mention(run.requester)} is not in this channel, so I passed that on by direct message.`)),
+  ]);
+}
+
+async function passAnswerOn(
+  desk: Desk,
+  turn: Turn,
+  { from, ts, text }: Reply,
+  run: Run,
+  asked: { card: number; from: string },
+): Promise<void> {
+  const card = await findPost(desk.engine.db, run.id, postName.card(asked.card));
+  if (!card?.ts) return finish(desk, turn, from, say("The card is gone, so I could not pass that on."));
+  const place = { runId: run.id, name: postName.relayedAnswer(ts), channel: card.channel, thread: card.ts };
+  await desk.engine.db.commit([turn.done, relay(desk, place, relayedAnswer(from.user, asked.from, plainText(text)))]);
+}

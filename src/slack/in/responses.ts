@@ -1,0 +1,88 @@
+import type { Verdict } from "../../review/judge.js";
+import { explain } from "../../review/refusal.js";
+import { parseRequestId } from "../../review/request.js";
+import { type Response, respond } from "../../runtime/respond.js";
+import type { Statement } from "../../store/database.js";
+import { firstInLane, type StoredMail } from "../../store/mail.js";
+import { findRequest } from "../../store/requests.js";
+import { runStore } from "../../store/run-store.js";
+import type { Desk } from "../desk.js";
+import { CARD_DELETED, isRefusal } from "../errors.js";
+import { note, type Reader } from "../out/notes.js";
+import { context, excerpt, type Message, mention, problem, say } from "../views/blocks.js";
+import type { Thread } from "../views/modals.js";
+import { readThread } from "./sweep.js";
+
+/** An inbox entry, and the statement that marks it as dealt with. */
+export interface Turn {
+  mail: StoredMail;
+  done: Statement;
+}
+
+export interface Sent {
+  /** Absent for a bot, which is told nothing. */
+  from?: Reader;
+  thread: Thread;
+  request: string;
+  response: Response;
+  route: "button" | "modal" | "thread";
+}
+
+export function finish(desk: Desk, { done }: Turn, to?: Reader, message?: Message): Promise<void> {
+  return desk.engine.db.commit([done, ...(to && message ? [note(desk, to, message)] : [])]);
+}
+
+/** Puts a response before the runtime. Its outcome, any private word about it and the inbox entry commit together. */
+export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> {
+  const { engine } = desk;
+  const { from, request, response, route } = sent;
+
+  // Feedback that was typed first but never reached us has to count first.
+  if (response.decision !== "revise" && (await isOpen(desk, request))) {
+    try {
+      await readThread(desk, sent.thread);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      if (error.code !== CARD_DELETED && response.decision === "approve") {
+        return finish(
+          desk,
+          turn,
+          from,
+          say(
+            `That did not count, because the card's thread cannot be read. ${problem(error.message)} Then approve again.`,
+          ),
+        );
+      }
+    }
+    if ((await firstInLane(engine.db, "inbox", turn.mail.lane))?.id !== turn.mail.id) return;
+  }
+
+  await respond(engine, request, response, {
+    route,
+    commitWith(verdict) {
+      const word = wordOn(verdict, sent);
+      return [turn.done, ...(from && word ? [note(desk, from, word)] : [])];
+    },
+  });
+}
+
+function wordOn(verdict: Verdict, { response, route }: Sent): Message | undefined {
+  if (verdict.kind === "close") return undefined;
+  if (verdict.kind === "hold")
+    return say("A new version is being written. What you sent is kept, and will be applied to it.");
+  const { refusal } = verdict;
+  const why =
+    refusal.reason === "invalid" || refusal.reason === "damaged"
+      ? problem(explain(refusal))
+      : explain(refusal, mention);
+  // A modal's text is nowhere else to be found.
+  const typed = route === "modal" && "feedback" in response ? excerpt(response.feedback ?? "", 9000) : [];
+  return say(why, ...(typed.length > 0 ? [context("You wrote:"), ...typed] : []));
+}
+
+async function isOpen({ engine }: Desk, requestId: string): Promise<boolean> {
+  const parsed = parseRequestId(requestId);
+  return (
+    parsed !== undefined && (await findRequest(runStore(engine.db, parsed.runId), parsed.ordinal))?.status === "open"
+  );
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { parseRequestId } from "../../review/request.js";
+import type { Response } from "../../runtime/respond.js";
+import { EntryError, type Form, formOf, readEntries } from "../../workflow/form.js";
+import { sha256 } from "../../workflow/json.js";
+import type { Desk } from "../desk.js";
+import { note } from "../out/notes.js";
+import { threadLane } from "../post-names.js";
+import { entriesOf, ViewValues } from "../views/form.js";
+import { feedbackForm, Purpose } from "../views/modals.js";
+import { requestNamed } from "./clicks.js";
+import { startedNotice, startOf } from "./commands.js";
+import { type Ack, store, storeFor } from "./intake.js";
+
+const Submission = z.object({
+  user: z.object({ id: z.string() }),
+  view: z.object({
+    id: z.string(),
+    private_metadata: z.string().transform((text) => Purpose.parse(JSON.parse(text))),
+    state: z.object({ values: ViewValues }),
+  }),
+});
+
+export async function onSubmission(desk: Desk, body: unknown, ack: Ack): Promise<void> {
+  const { user, view } = Submission.parse(body);
+  const { private_metadata: purpose } = view;
+  const { values } = view.state;
+  // After a late ack, Slack lets the person submit again. The same text counts once.
+  const id = `${view.id} ${sha256(JSON.stringify(values)).slice(0, 16)}`;
+  const refuse = (field: string | undefined, message: string): Promise<void> =>
+    ack({
+      response_action: "errors",
+      errors: { [(field && field in values ? field : Object.keys(values)[0]) ?? ""]: message },
+    });
+
+  try {
+    if (purpose.kind === "start") {
+      const command = desk.commands.find(({ graph }) => graph.name === purpose.workflow);
+      if (!command) return await refuse(undefined, "This workflow is not installed any more.");
+      const from = { user: user.id, channel: purpose.channel, responseUrl: purpose.responseUrl };
+      const start = startOf(command, entriesOf(command.form, values), from, purpose.direct);
+      await storeFor(desk, id, start, [note(desk, from, startedNotice(desk, start))]);
+    } else {
+      const { request, thread } = purpose;
+      const response = await responseIn(desk, purpose, values, user.id);
+      await store(desk, {
+        id,
+        lane: threadLane(thread),
+        position: desk.engine.clock.now() * 1000,
+        runId: parseRequestId(request)?.runId,
+        payload: {
+          kind: "response",
+          from: { user: user.id, channel: thread.channel },
+          thread,
+          request,
+          response,
+          route: "modal",
+        },
+      });
+    }
+  } catch (error) {
+    if (error instanceof EntryError) return refuse(error.field, error.message);
+    throw error;
+  }
+  await ack();
+}
+
+async function responseIn(
+  desk: Desk,
+  { kind, request }: Exclude<Purpose, { kind: "start" }>,
+  values: ViewValues,
+  by: string,
+): Promise<Response> {
+  const read = (form: Form, schema?: z.ZodType): unknown => readEntries(form, entriesOf(form, values), schema);
+  if (kind !== "answer") return { decision: kind, feedback: String(read(feedbackForm(kind)) ?? ""), by };
+  const terms = (await requestNamed(desk, request))?.terms;
+  if (terms?.kind !== "question") return { decision: kind, value: null, by };
+  return { decision: kind, value: read(formOf(terms.form), z.fromJSONSchema(terms.form)), by };
+}

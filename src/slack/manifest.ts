@@ -1,0 +1,30 @@
+import type { AppsManifestValidateArguments } from "@slack/web-api";
+import { usageOf } from "../workflow/form.js";
+import { type Command, MAIN_COMMAND } from "./commands.js";
+import { METHODS } from "./methods.js";
+
+export type Manifest = AppsManifestValidateArguments["manifest"];
+
+/** The Slack app that these commands need: in HTTP mode if `url` is given, else in Socket Mode. */
+export function manifestFor(commands: readonly Command[], url?: string): Manifest {
+  const scopes = new Set(["commands" as const, ...Object.values(METHODS).flatMap((method) => method.scopes)]);
+  const slashCommands = [
+    ...commands.map(({ command, description, form }) => ({ command, description, usage_hint: usageOf(form) })),
+    { command: MAIN_COMMAND, description: "See and mend Countersign's runs", usage_hint: "help" },
+  ];
+  const requestUrl = url ? { request_url: url } : {};
+  return {
+    display_information: { name: "Countersign", description: "AI workflows do the work, and people sign it off." },
+    features: {
+      bot_user: { display_name: "Countersign" },
+      app_home: { messages_tab_enabled: true, messages_tab_read_only_enabled: false },
+      slash_commands: slashCommands.map((command) => ({ ...command, should_escape: true, ...(url && { url }) })),
+    },
+    oauth_config: { scopes: { bot: [...scopes].sort() } },
+    settings: {
+      interactivity: { is_enabled: true, ...requestUrl },
+      event_subscriptions: { bot_events: ["message.channels", "message.groups", "message.im"], ...requestUrl },
+      socket_mode_enabled: !url,
+    },
+  };
+}

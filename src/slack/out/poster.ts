@@ -1,0 +1,136 @@
+import type { Clock } from "../../runtime/clock.js";
+import type { Database } from "../../store/database.js";
+import { deletePost, findPost, type Post, savePost } from "../../store/posts.js";
+import { StepError } from "../../workflow/errors.js";
+import { sha256 } from "../../workflow/json.js";
+import type { SlackApi } from "../api.js";
+import { CARD_DELETED, hasCause } from "../errors.js";
+import type { Message } from "../views/blocks.js";
+
+const TAG = "countersign_post";
+/** How long Slack is given to show a post whose answer we never got. */
+const SETTLING_TIME = 2000;
+const CLOCK_SKEW = 10 * 60_000;
+
+export interface Place {
+  runId: string;
+  name: string;
+  channel: string;
+  thread?: string;
+  begins?: number;
+}
+
+export type Posted = Post & { ts: string };
+
+/** Neither previews nor names turned into mentions. */
+export const INERT = { unfurl_links: false, unfurl_media: false, parse: "none" } as const;
+
+/**
+ * Posts each named message once. Slack has no idempotency key, so the intent is stored first, the message is tagged,
+ * and after an unknown outcome the channel is searched for the tag before anything is posted again.
+ */
+export class Poster {
+  readonly #db: Database;
+  readonly #api: SlackApi;
+  readonly #clock: Clock;
+  readonly #botUserId: string;
+
+  constructor(db: Database, api: SlackApi, clock: Clock, botUserId: string) {
+    this.#db = db;
+    this.#api = api;
+    this.#clock = clock;
+    this.#botUserId = botUserId;
+  }
+
+  /** The message of this name, if Slack has it. */
+  async find(runId: string, name: string, patience?: AbortSignal): Promise<Posted | undefined> {
+    const post = await findPost(this.#db, runId, name);
+    if (!post || post.ts !== null) return post as Posted | undefined;
+    const ts = await this.#search(post, patience);
+    await this.#db.commit([ts ? savePost({ ...post, ts }) : deletePost(post)]);
+    return ts ? { ...post, ts } : undefined;
+  }
+
+  async postOnce(place: Place, render: () => Message, patience?: AbortSignal): Promise<Posted> {
+    const found = await this.find(place.runId, place.name, patience);
+    if (found) return found;
+    const message = render();
+    const { runId, name, channel, thread, begins } = place;
+    const post: Post = {
+      runId,
+      name,
+      channel,
+      thread: thread ?? null,
+      begins: begins ?? null,
+      triedAt: 0,
+      ts: null,
+      digest: digestOf(message),
+    };
+    const beforeSending = (): Promise<void> => {
+      post.triedAt = this.#clock.now();
+      return this.#db.commit([savePost(post)]);
+    };
+    const metadata = { event_type: TAG, event_payload: { key: keyOf(post) } };
+    const { ts = "" } = await this.#api
+      .call(
+        "chat.postMessage",
+        { channel, thread_ts: thread, ...message, ...INERT, metadata },
+        { patience, beforeSending },
+      )
+      .catch(async (error) => {
+        if (post.triedAt > 0 && error instanceof StepError && error.untouched)
+          await this.#db.commit([deletePost(post)]);
+        throw error;
+      });
+    await this.#db.commit([savePost({ ...post, ts })]);
+    return { ...post, ts };
+  }
+
+  /** Makes the message show this, unless it already does. */
+  async update(post: Posted, message: Message): Promise<Posted> {
+    const updated = { ...post, digest: digestOf(message) };
+    if (updated.digest === post.digest) return post;
+    // If the answer is lost, what the message shows is unknown, and the next update must not be skipped.
+    const beforeSending = (): Promise<void> => this.#db.commit([savePost({ ...post, digest: "" })]);
+    await this.#api.call(
+      "chat.update",
+      { channel: post.channel, ts: post.ts, ...message, parse: "none" },
+      { beforeSending },
+    );
+    await this.#db.commit([savePost(updated)]);
+    return updated;
+  }
+
+  async #search(post: Post, patience?: AbortSignal): Promise<string | undefined> {
+    const unsettled = Math.min(post.triedAt + SETTLING_TIME - this.#clock.now(), SETTLING_TIME);
+    if (unsettled > 0) await this.#clock.sleep(unsettled, patience);
+    const range = {
+      channel: post.channel,
+      oldest: String(Math.floor((post.triedAt - CLOCK_SKEW) / 1000)),
+      include_all_metadata: true,
+    };
+    const pages = post.thread
+      ? this.#api.pages("conversations.replies", { ...range, ts: post.thread }, { patience })
+      : this.#api.pages("conversations.history", range, { patience });
+    try {
+      for await (const { messages = [] } of pages) {
+        const ours = messages.find(
+          ({ user, metadata }) =>
+            user === this.#botUserId && (metadata?.event_payload as { key?: string } | undefined)?.key === keyOf(post),
+        );
+        if (ours) return ours.ts;
+      }
+    } catch (error) {
+      if (!hasCause(error, CARD_DELETED)) throw error;
+    }
+    return undefined;
+  }
+}
+
+function keyOf({ runId, name }: Post): string {
+  return `${runId}/${name}`;
+}
+
+function digestOf(message: Message): string {
+  return sha256(JSON.stringify(message)).slice(0, 32);
+}

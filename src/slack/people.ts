@@ -1,0 +1,100 @@
+import { LRUCache } from "lru-cache";
+import type { Person } from "../review/policy.js";
+import type { Clock } from "../runtime/clock.js";
+import type { Directory } from "../runtime/options.js";
+import type { SlackApi } from "./api.js";
+import { hasCause, NOT_IN_CHANNEL } from "./errors.js";
+
+/** Someone who is removed from a group stops counting within this time. */
+const FRESH_FOR = 30_000;
+
+export interface Identity {
+  userId: string;
+  teamId: string;
+}
+
+export function isGroup(id: string): boolean {
+  return /^S[A-Z\d]+$/.test(id);
+}
+
+/** Who people are, according to Slack. */
+export class People implements Directory {
+  readonly #api: SlackApi;
+  readonly #clock: Clock;
+  readonly #bot: Identity;
+  readonly #admins: readonly string[];
+  readonly #answers = new LRUCache<string, { askedAt: number; answer: Promise<unknown> }>({ max: 10_000 });
+
+  constructor(api: SlackApi, clock: Clock, bot: Identity, admins: readonly string[]) {
+    this.#api = api;
+    this.#clock = clock;
+    this.#bot = bot;
+    this.#admins = admins;
+  }
+
+  async lookUp(id: string, among: readonly string[]): Promise<Person> {
+    const groups = among.filter(isGroup);
+    const [{ standing }, members] = await Promise.all([
+      this.#account(id),
+      Promise.all(groups.map((group) => this.membersOf(group))),
+    ]);
+    return { id, standing, groups: groups.filter((_, index) => members[index]?.includes(id)) };
+  }
+
+  async isAdmin(id: string): Promise<boolean> {
+    const { standing, administers } = await this.#account(id);
+    if (this.#admins.includes(id)) return true;
+    return standing === "member" && (administers || (await this.lookUp(id, this.#admins)).groups.length > 0);
+  }
+
+  membersOf(usergroup: string): Promise<string[]> {
+    return this.#ask(usergroup, async () => (await this.#api.call("usergroups.users.list", { usergroup })).users ?? []);
+  }
+
+  async isIn(user: string, channel: string): Promise<boolean> {
+    const members = await this.#ask(channel, async () => {
+      const found = new Set<string>();
+      try {
+        for await (const page of this.#api.pages("conversations.members", { channel }))
+          for (const id of page.members ?? []) found.add(id);
+      } catch (error) {
+        if (!hasCause(error, NOT_IN_CHANNEL)) throw error;
+      }
+      return found;
+    });
+    return members.has(user);
+  }
+
+  /** The id of the app's direct messages with a person. */
+  directChannel(user: string): Promise<string> {
+    return this.#ask(
+      `direct ${user}`,
+      async () => (await this.#api.call("conversations.open", { users: user })).channel?.id as string,
+    );
+  }
+
+  #account(id: string): Promise<{ standing: Person["standing"]; administers: boolean }> {
+    return this.#ask(id, async () => {
+      const { user = {} } = await this.#api.call("users.info", { user: id });
+      const { teamId } = this.#bot;
+      // On Enterprise Grid, a member's home workspace can be another than ours.
+      const belongs = user.team_id === teamId || user.enterprise_user?.teams?.includes(teamId);
+      const administers = Boolean(user.is_admin || user.is_owner);
+      if (user.deleted) return { standing: "deactivated", administers };
+      if (user.is_bot || id === "USLACKBOT") return { standing: "bot", administers };
+      if (user.is_stranger || !belongs) return { standing: "outsider", administers };
+      return { standing: user.is_restricted || user.is_ultra_restricted ? "guest" : "member", administers };
+    });
+  }
+
+  /** Callers share one question. Its age counts from when it was asked, and a failure is not kept. */
+  #ask<T>(key: string, question: () => Promise<T>): Promise<T> {
+    const now = this.#clock.now();
+    const known = this.#answers.get(key);
+    if (known && Math.abs(now - known.askedAt) < FRESH_FOR) return known.answer as Promise<T>;
+    const answer = question();
+    this.#answers.set(key, { askedAt: now, answer });
+    answer.catch(() => this.#answers.delete(key));
+    return answer;
+  }
+}

@@ -1,0 +1,30 @@
+/** The names under which a run's messages are stored. */
+export const postName = {
+  card: (card: number): string => `card ${card}`,
+  announcement: (request: number): string => `version ${request}`,
+  part: (request: number, index: number): string => `version ${request} ${index}`,
+  publication: (key: string, index: number): string => `publication ${index} ${key}`,
+  /** A reviewer's words, passed to a requester who cannot see the card, and the answer that comes back. */
+  relayedQuestion: (card: number, from: string, ts: string): string => `question ${card} ${from} ${ts}`,
+  relayedAnswer: (ts: string): string => `answer ${ts}`,
+  stall: (since: number): string => `stall ${since}`,
+  outcome: "outcome",
+};
+
+/** What a message is, if replies to it mean something. */
+export function threadKind(
+  name: string,
+): { kind: "card"; card: number } | { kind: "question"; card: number; from: string } | undefined {
+  const [kind, card, from = ""] = name.split(" ");
+  if (kind === "card") return { kind, card: Number(card) };
+  return kind === "question" ? { kind, card: Number(card), from } : undefined;
+}
+
+export function isPublication(name: string): boolean {
+  return name.startsWith("publication 0 ");
+}
+
+/** Everything that people do on one message is handled in order. */
+export function threadLane({ channel, ts }: { channel: string; ts: string }): string {
+  return `${channel} ${ts}`;
+}

@@ -1,0 +1,32 @@
+import type { KnownBlock } from "@slack/web-api";
+import type { View } from "../../workflow/request.js";
+import { reveal } from "../text/invisible.js";
+import { literalPages } from "../text/literal.js";
+import { markdownPages } from "../text/markdown.js";
+
+export const TITLE_LENGTH = 150;
+/** Slack refuses a message near 13,000 characters of blocks. The rest is for what a card has around its content. */
+const PAGE_BUDGET = 8000;
+const PAGE_BLOCKS = 35;
+
+/** The same for review and for publication, so that what is published looks as it did when it was approved. */
+export function bodyPages(body: string): KnownBlock[][] {
+  return markdownPages(body, PAGE_BUDGET);
+}
+
+/** All that a reviewer has to see, one page to a message. A single page goes on the card itself. */
+export function contentPages({ title, body, fields = [] }: View): KnownBlock[][] {
+  const overlong = reveal(title).length > TITLE_LENGTH ? [title] : [];
+  const facts = literalPages(
+    [...overlong, ...fields.map(({ label, value }) => `${label}: ${value}`)].join("\n"),
+    PAGE_BUDGET,
+  );
+  const pages = bodyPages(body);
+  const joined = [...(facts.at(-1) ?? []), ...(pages[0] ?? [])];
+  const fits = joined.length <= PAGE_BLOCKS && JSON.stringify(joined).length <= PAGE_BUDGET;
+  return fits ? [...facts.slice(0, -1), joined, ...pages.slice(1)] : [...facts, ...pages];
+}
+
+export function opening(body: string): KnownBlock[] {
+  return markdownPages(body.slice(0, 6000), 1800)[0] ?? [];
+}

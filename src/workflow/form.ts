@@ -1,0 +1,172 @@
+import { z } from "zod";
+import { CountersignError } from "./errors.js";
+import type { Json, JsonObject } from "./json.js";
+
+type Schema = z.core.JSONSchema.BaseSchema;
+
+export interface Field {
+  name: string;
+  label: string;
+  hint?: string;
+  required: boolean;
+  kind: "text" | "number" | "integer" | "boolean" | "date" | "choice" | "choices" | "lines" | "json";
+  options: Json[];
+  maxLength?: number;
+  initial?: Json;
+}
+
+/** A schema as people fill it in, in a modal or in a command. */
+export interface Form {
+  fields: Field[];
+  /** The schema is no object, and its one field is the whole value. */
+  single: boolean;
+}
+
+/** What was typed or picked, by field name. */
+export type Entries = Record<string, string | string[] | undefined>;
+
+export class EntryError extends CountersignError {
+  readonly field: string;
+
+  constructor(field: Field, problem: string) {
+    super("bad-input", `${field.label} ${problem}.`);
+    this.field = field.name;
+  }
+}
+
+export function jsonSchemaOf(schema: z.ZodType): JsonObject {
+  return JSON.parse(JSON.stringify(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }))) as JsonObject;
+}
+
+export function formOf(jsonSchema: JsonObject): Form {
+  const schema = firstVariant(jsonSchema as Schema);
+  if (schema.type !== "object" || !schema.properties) return { fields: [fieldOf("input", schema, true)], single: true };
+  const required = new Set(schema.required);
+  const fields = Object.entries(schema.properties).map(([name, property]) =>
+    fieldOf(name, firstVariant(typeof property === "object" ? property : {}), required.has(name)),
+  );
+  return { fields, single: false };
+}
+
+/** The value that the entries spell, unparsed. Throws an `EntryError` if it cannot be read or `schema` refuses it. */
+export function readEntries({ fields, single }: Form, entries: Entries, schema?: z.ZodType): Json {
+  const values = fields.flatMap((field): [string, Json][] => {
+    const entry = entries[field.name];
+    const blank = entry === undefined || (typeof entry === "string" && entry.trim() === "");
+    if (!blank) return [[field.name, read(field, entry)]];
+    if (field.required) throw new EntryError(field, "is missing");
+    return [];
+  });
+  const value = single ? (values[0]?.[1] ?? null) : Object.fromEntries(values);
+  const [issue] = schema?.safeParse(structuredClone(value)).error?.issues ?? [];
+  const culprit = fields.find(({ name }) => name === issue?.path[0]) ?? fields[0];
+  if (issue && culprit) throw new EntryError(culprit, `is not valid (${issue.message})`);
+  return value;
+}
+
+/** Reads `our launch --style formal`. Free text goes to the first required field. */
+export function parseCommand({ fields, single }: Form, text: string): Entries {
+  const main = fields.find((field) => field.required) ?? fields[0];
+  const byName = new Map(single ? [] : fields.map((field) => [plain(field.name), field]));
+  const entries: Entries = {};
+  let [current, start] = [main, 0];
+  const take = (end: number): void => {
+    const value = text.slice(start, end).trim();
+    if (current && value) entries[current.name] = current === main ? value : value.replace(/^["“]([^"“”]*)["”]$/, "$1");
+    else if (current?.kind === "boolean" && start > 0) entries[current.name] = "yes";
+  };
+  // Phones and Macs turn "--" into a dash.
+  for (const match of text.matchAll(/(?<!\S)(?:(?:--|[—–])([a-z][\w-]*)(?:[=:]|(?!\S))|([a-z][\w-]*)=)/gi)) {
+    const field = byName.get(plain(match[1] ?? match[2] ?? ""));
+    if (!field) continue;
+    take(match.index);
+    [current, start] = [field, match.index + match[0].length];
+  }
+  take(text.length);
+  return entries;
+}
+
+export function usageOf({ fields }: Form): string {
+  const main = fields.find((field) => field.required) ?? fields[0];
+  const options = fields
+    .filter((field) => field !== main)
+    .map(({ name, required }) => (required ? `--${name} …` : `[--${name} …]`));
+  return [main?.name, ...options].join(" ").trim();
+}
+
+function plain(name: string): string {
+  return name.toLowerCase().replace(/[_-]/g, "");
+}
+
+/** Of a union, such as a start that also takes revisions, people fill in the first member. */
+function firstVariant(schema: Schema): Schema {
+  const { anyOf, oneOf, ...rest } = schema;
+  const variants = (anyOf ?? oneOf)?.filter((variant) => variant.type !== "null");
+  if (!variants?.[0]) return schema;
+  if (variants.every((variant) => "const" in variant))
+    return { ...rest, enum: variants.map((variant) => variant.const ?? null) };
+  return firstVariant({ ...variants[0], ...rest });
+}
+
+function fieldOf(name: string, schema: Schema, required: boolean): Field {
+  const items = typeof schema.items === "object" && !Array.isArray(schema.items) ? schema.items : undefined;
+  const words = name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .replace(/[_-]/g, " ")
+    .toLowerCase();
+  return {
+    name,
+    label: schema.title ?? words.charAt(0).toUpperCase() + words.slice(1),
+    hint: schema.description,
+    required,
+    kind: kindOf(schema, items),
+    options: schema.enum ?? items?.enum ?? [],
+    maxLength: schema.maxLength,
+    initial: schema.default as Json | undefined,
+  };
+}
+
+function kindOf({ type, format, enum: options }: Schema, items: Schema | undefined): Field["kind"] {
+  if (options) return "choice";
+  if (type === "string" || type === undefined) return format === "date" ? "date" : "text";
+  if (type === "number" || type === "integer" || type === "boolean") return type;
+  if (items?.enum) return "choices";
+  return items?.type === "string" ? "lines" : "json";
+}
+
+function read(field: Field, entry: string | string[]): Json {
+  const text = [entry].flat().join("\n").trim();
+  switch (field.kind) {
+    case "text":
+    case "date":
+      return text;
+    case "number":
+    case "integer":
+      // "1,500" is fifteen hundred to some and one and a half to others.
+      if (/^[+-]?(?:\d+(?:\.\d*)?|\.\d+)$/.test(text)) return Number(text);
+      throw new EntryError(field, "must be a plain number, such as 1500 or 12.5");
+    case "boolean":
+      if (/^(?:y|yes|true|on|n|no|false|off)$/i.test(text)) return /^(?:y|t|on)/i.test(text);
+      throw new EntryError(field, "must be yes or no");
+    case "choice":
+      return pick(field, text);
+    case "choices":
+      return (Array.isArray(entry) ? entry : text.split(",")).map((choice) => pick(field, choice.trim()));
+    case "lines":
+      return text.split("\n").flatMap((line) => line.trim() || []);
+    case "json":
+      try {
+        return JSON.parse(text) as Json;
+      } catch {
+        throw new EntryError(field, "must be written as JSON");
+      }
+  }
+}
+
+function pick(field: Field, text: string): Json {
+  const matching = (same: (option: string) => boolean): Json | undefined =>
+    field.options.find((option) => same(String(option)));
+  const option = matching((each) => each === text) ?? matching((each) => each.toLowerCase() === text.toLowerCase());
+  if (option !== undefined) return option;
+  throw new EntryError(field, `must be one of: ${field.options.join(", ")}`);
+}

@@ -1,0 +1,118 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { executor, humanReview, openRuntime, workflow } from "countersign";
+import { fakeClock } from "countersign/testing";
+import { onTestFinished } from "vitest";
+import { z } from "zod";
+
+export function tempDir() {
+  const dir = mkdtempSync(join(tmpdir(), "countersign-"));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+/** A runtime on a real file, which can be restarted. A restart gives running steps no grace, as a crash would not. */
+export async function testRuntime(workflows, options = {}) {
+  const database = join(tempDir(), "runs.db");
+  const clock = options.clock ?? fakeClock();
+  const open = (overrides) => openRuntime({ database, workflows, clock, ...options, ...overrides });
+  const t = {
+    database,
+    clock,
+    runtime: await open(),
+    async restart(overrides = {}) {
+      await t.runtime.close({ grace: 0 });
+      t.runtime = await open(overrides);
+    },
+    async start(input, name = workflows[0].name) {
+      const { id } = await t.runtime.start(name, input, { by: "ana" });
+      return t.runtime.settled(id);
+    },
+    /** Answers and returns the settled run. Throws if the answer does not count. */
+    async answer(request, decision, extra = {}) {
+      const result = await t.runtime.respond(request.id, { decision, by: "ben", ...extra });
+      if (!result.accepted) throw new Error(result.message);
+      return t.runtime.settled(request.id.split(".")[0]);
+    },
+    async retry(id, extra = {}) {
+      await t.runtime.retry(id, { by: "admin", ...extra });
+      return t.runtime.settled(id);
+    },
+    /** Moves time on and resolves with the run when it next waits, stalls or ends. */
+    async advance(id, ms) {
+      const events = t.runtime.events(id);
+      clock.advance(ms);
+      for await (const { type } of events) if (["run.waiting", "run.stalled", "run.ended"].includes(type)) break;
+      return t.runtime.getRun(id);
+    },
+    sql(text, ...params) {
+      const db = new Sqlite(database);
+      try {
+        const statement = db.prepare(text);
+        return statement.reader ? statement.all(...params) : statement.run(...params);
+      } finally {
+        db.close();
+      }
+    },
+  };
+  onTestFinished(() => t.runtime.close({ grace: 0 }));
+  return t;
+}
+
+/** Lets a test know that a step has begun, and decide when it goes on. */
+export function gate() {
+  let arrive: () => void;
+  let open: (value?: unknown) => void;
+  const reached = new Promise<void>((resolve) => {
+    arrive = resolve;
+  });
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  return {
+    reached,
+    open,
+    pass() {
+      arrive();
+      return opened;
+    },
+  };
+}
+
+export const step = (id, run, options = {}) => executor({ id, input: z.any(), run, ...options });
+export const reviewOf = (id, subject = z.any()) =>
+  humanReview({ id, subject, show: (value) => ({ title: id, body: JSON.stringify(value) }) });
+
+/** Write → review → publish, with a writer that never words two drafts alike. */
+export function announcements({ beforeRewrite = () => {} } = {}) {
+  const written = [];
+  const published = [];
+  const compose = (about) => written[written.push(`${about} (take ${written.length + 1})`) - 1];
+  const review = reviewOf("review", z.object({ text: z.string() }));
+  const write = executor({ id: "write", input: z.string(), run: (topic) => ({ text: compose(topic) }) });
+  const rewrite = executor({
+    id: "rewrite",
+    input: review.revised,
+    async run({ request, feedback }) {
+      await beforeRewrite();
+      return { text: compose(`${request.subject.text} / ${feedback}`) };
+    },
+  });
+  const publish = executor({
+    id: "publish",
+    input: review.approved,
+    async run({ request }, ctx) {
+      await ctx.once("post", () => published.push(request.subject.text));
+      ctx.output(request.subject);
+    },
+  });
+  const flow = workflow({ name: "announce", start: write })
+    .edge(write, review)
+    .edge(review.revised, rewrite)
+    .edge(rewrite, review)
+    .edge(review.approved, publish)
+    .build();
+  return { flow, written, published };
+}
