@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { anyText, button, id, image, inputElement, mrkdwn, plainText } from "./elements.js";
 import { ApiError } from "./errors.js";
@@ -8,7 +7,7 @@ const MESSAGE_JSON_LIMIT = 13_000;
 const MARKDOWN_LIMIT = 12_000;
 const VIEW_BYTE_LIMIT = 250_000;
 
-const block = z.discriminatedUnion("type", [
+export const block = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("header"), block_id: id, text: plainText(150) }),
   z.strictObject({ type: z.literal("divider"), block_id: id }),
   z.strictObject({ type: z.literal("markdown"), block_id: id, text: z.string().min(1) }),
@@ -98,7 +97,7 @@ export function checkBlocks(given: unknown): Block[] {
 export function checkView(given: unknown, type: ViewDefinition["type"]): ViewDefinition {
   const schema = viewDefinition.refine((view) => view.type === type, `type must be ${type}`);
   const { view } = check(z.object({ view: schema }), { view: given });
-  if (Buffer.byteLength(JSON.stringify(given)) > VIEW_BYTE_LIMIT) throw new ApiError("view_too_large");
+  if (new TextEncoder().encode(JSON.stringify(given)).length > VIEW_BYTE_LIMIT) throw new ApiError("view_too_large");
   return { ...view, blocks: view.blocks.map(withIds) };
 }
 
@@ -117,7 +116,7 @@ function areUnique(ids: (string | undefined)[]): boolean {
 
 /** Slack makes up the ids that an app leaves out. */
 function withIds(given: Block): Block {
-  const madeUp = (): string => randomUUID().slice(0, 8);
+  const madeUp = (): string => crypto.randomUUID().slice(0, 8);
   const named = <T extends object>(element: T): T => ({ action_id: madeUp(), ...element });
   const one = { block_id: madeUp(), ...given };
   if (one.type === "actions") return { ...one, elements: one.elements.map(named) };

@@ -10,13 +10,15 @@ import { ackWith, type Outcome, TIMED_OUT, type Transport, UNREACHABLE } from ".
 /** Bolt drops a connection that has not been pinged for 30 seconds of real time. */
 const PING_EVERY_MS = 10_000;
 
+const SERVER_OPTIONS = { noServer: true, clientTracking: false, closeTimeout: 1000 };
+
 const AckFrame = z.object({ envelope_id: z.string(), payload: z.unknown().optional() });
 
 export type DisconnectReason = "warning" | "refresh_requested" | "link_disabled";
 
 /** The Slack end of Socket Mode. */
 export class Sockets {
-  readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, closeTimeout: 1000 });
+  readonly #server = new WebSocketServer(SERVER_OPTIONS);
   /** For each connection, oldest first: the envelopes that await its ack. */
   readonly #connections = new Map<WebSocket, Map<string, (outcome: Outcome) => void>>();
 
