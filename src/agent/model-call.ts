@@ -1,4 +1,5 @@
 import type { Host } from "../workflow/context.js";
+import { unlessAborted } from "./abort.js";
 import { layered, layeredOnce, type Middleware } from "./middleware.js";
 import type { Model, ModelReply, ModelRequest } from "./model.js";
 import { modelFromEnv } from "./providers/from-env.js";
@@ -16,7 +17,7 @@ export async function callModel(request: ModelRequest, asker: Asker, host: Host,
 
   async function respond(given: ModelRequest): Promise<ModelReply> {
     const onText = (text: string): void => host.emitText(request.agent, text);
-    const reply = await model.respond(given, { signal: host.signal, onText });
+    const reply = await unlessAborted(model.respond(given, { signal: host.signal, onText }), host.signal);
     host.spend(reply.usage);
     return usableReply(reply);
   }

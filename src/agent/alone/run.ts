@@ -6,6 +6,7 @@ import { backoff } from "../../workflow/duration.js";
 import { StepError, Suspension } from "../../workflow/errors.js";
 import { digestOf, type Json } from "../../workflow/json.js";
 import type { Request } from "../../workflow/request.js";
+import { unlessAborted } from "../abort.js";
 import type { Prompt } from "../messages.js";
 import type { Model } from "../model.js";
 import type { AgentResult } from "../result.js";
@@ -47,7 +48,9 @@ export async function runAlone<Result>(
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof Suspension) {
-        for (const [id, request] of memory.open) memory.answers.set(id, await answerTo(id, request, approve));
+        for (const [id, request] of memory.open) {
+          memory.answers.set(id, await unlessAborted(answerTo(id, request, approve), signal));
+        }
         memory.open.clear();
         continue;
       }

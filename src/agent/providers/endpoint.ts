@@ -1,6 +1,7 @@
 /** A model on a server that speaks OpenAI's protocol, with every setting decided. */
 export interface Endpoint {
-  provider: "OpenAI" | "Azure OpenAI" | "Ollama";
+  /** "compatible" is a server that an agent names itself. */
+  provider: "OpenAI" | "Azure OpenAI" | "Ollama" | "compatible";
   baseUrl: string;
   /** A function is asked for a token before each call. */
   apiKey: string | (() => Promise<string>);

@@ -37,7 +37,7 @@ export function openAIEndpoint(options: OpenAIOptions, env: Env): Endpoint {
   if (!apiKey && !baseUrl)
     missing("OPENAI_API_KEY (or, for another provider, OPENAI_BASE_URL, AZURE_OPENAI_ENDPOINT or OLLAMA_MODEL)");
   return {
-    provider: "OpenAI",
+    provider: options.baseUrl ? "compatible" : "OpenAI",
     baseUrl: checkedUrl(baseUrl ?? "https://api.openai.com/v1", settings.url),
     apiKey: checkedKey(apiKey ?? NO_KEY, settings.key),
     model: options.model ?? variable(env, "OPENAI_MODEL") ?? DEFAULT_MODEL,

@@ -7,6 +7,7 @@ import { outputFormat } from "./output-format.js";
 
 type Response = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;
+type Part = OpenAI.Responses.ResponseOutputMessage["content"][number];
 type InputItem = OpenAI.Responses.ResponseInputItem;
 
 /** One call to the Responses API, which hosted tools need. The provider stores nothing, so history is sent whole. */
@@ -65,15 +66,14 @@ function replyOf(
   model: string,
 ): ModelReply {
   if (error) throw error;
-  const messages = output.filter((item) => item.type === "message");
-  const parts = messages.flatMap(({ content }) => content);
-  const texts = messages.map(({ content }) => content.map((part) => ("text" in part ? part.text : "")).join(""));
+  const parts = partsOf(output);
+  // What the model says before its last hosted call is a remark on the way, not the answer.
+  const answer = partsOf(output.slice(output.findLastIndex(isHostedCall) + 1));
   const toolCalls = output.flatMap(callsIn);
   const incomplete: Finish = incomplete_details?.reason === "content_filter" ? "filtered" : "cut-off";
   const finish: Finish = status === "completed" ? "complete" : status === "incomplete" ? incomplete : "interrupted";
   return {
-    // Earlier messages are remarks between hosted calls.
-    text: texts.at(-1) ?? "",
+    text: answer.map((part) => ("text" in part ? part.text : "")).join(""),
     toolCalls,
     finish: parts.some(({ type }) => type === "refusal") ? "refused" : finish,
     usage: { model, inputTokens: usage?.input_tokens ?? 0, outputTokens: usage?.output_tokens ?? 0 },
@@ -83,13 +83,21 @@ function replyOf(
   };
 }
 
+function partsOf(items: Item[]): Part[] {
+  return items.flatMap((item) => (item.type === "message" ? item.content : []));
+}
+
+function isHostedCall({ type }: Item): boolean {
+  return type.endsWith("_call") && type !== "function_call";
+}
+
 function callsIn(item: Item): ToolCall[] {
   if (item.type === "function_call") return [{ id: item.call_id, name: item.name, arguments: item.arguments }];
   if (item.type !== "mcp_approval_request") return [];
   return [{ id: item.id, name: item.name, arguments: item.arguments, server: item.server_label }];
 }
 
-function citedIn(part: OpenAI.Responses.ResponseOutputMessage["content"][number]): Citation[] {
+function citedIn(part: Part): Citation[] {
   return (part.type === "output_text" ? (part.annotations ?? []) : []).flatMap((note) => {
     if (note.type === "url_citation") return [{ title: note.title || note.url, url: note.url }];
     return "filename" in note ? [{ title: note.filename }] : [];

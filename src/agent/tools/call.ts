@@ -67,7 +67,7 @@ async function planHosted(call: ToolCall, { agent }: Caller): Promise<Plan> {
 async function execute(call: ToolCall, args: Json, { agent, tools, middleware }: Caller, host: Host): Promise<Outcome> {
   const tool = tools.get(call.name);
   if (!tool || !(await tool.input.read(call.arguments)).ok) {
-    const message = `The tool "${call.name}" is gone, or no longer takes these arguments. Bring it back, then retry.`;
+    const message = `The tool "${call.name}" is gone or takes other arguments. The run goes on once that code is back.`;
     throw new StepError("changed-code", message);
   }
   const invocation = (): ToolInvocation => ({ agent, tool: call.name, arguments: structuredClone(args) });

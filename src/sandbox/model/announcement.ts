@@ -41,20 +41,23 @@ const SECTIONS = [
   "**What comes next**\n\nWe will gather comments over the next two weeks and share what we learn.",
 ];
 
-/** Each rule reads a note, and gives the change that it asks for. */
+/** Where a note goes on to its next wish. */
+const NEXT_WISH = /(?:[.,;]|,? and) (?=(?:also |please )?(?:make|keep|change|add|mention|include|remove|drop)\b)/i;
+
+/** Each rule reads a wish, and gives the change that it asks for. Words that one rule quotes are hidden from the rest. */
 const RULES: [RegExp, (plan: Plan, found: string) => Partial<Plan>][] = [
   [/\b(?:title|headline|heading)(?: to| should be| is|:) (.+)/i, (_, title) => ({ title: unquoted(title) })],
   [/\b(?:call it|title it) (.+)/i, (_, title) => ({ title: unquoted(title) })],
   [
-    /\b(?:remove|drop|delete|leave out|don't mention|do not mention) (?:the )?(.+)/i,
+    /\b(?:remove|drop|delete|leave out|don't mention|do not mention) (?!(?:the )?emoji)(?:the )?(.+)/i,
     ({ removals }, text) => ({ removals: [...removals, unquoted(text).toLowerCase()] }),
   ],
   [
-    /(?<!n't |not )\b(?:add|mention|include|say)(?: that|:)? (.+)/is,
+    /(?<!n't |not )\b(?:add|mention|include|say)(?: that|:)? (?!(?:some |more |an )?(?:emoji|detail))(.+)/is,
     ({ additions }, text) => ({ additions: [...additions, sentence(text)] }),
   ],
   [/\b(?:short|brief|concise|too long|trim)/i, ({ length }) => ({ length: Math.max(length - 2, -1) })],
-  [/\b(?:longer|more detail|expand)/i, ({ length }) => ({ length: Math.min(length + 1, SECTIONS.length) })],
+  [/\b(?:longer|detail|expand)/i, ({ length }) => ({ length: Math.min(length + 1, SECTIONS.length) })],
   [/\btoo short/i, ({ length }) => ({ length: Math.min(length + 3, SECTIONS.length) })],
   [/\b(?:formal|professional|serious)/i, () => ({ tone: "formal" })],
   [
@@ -80,9 +83,12 @@ export function announcement(brief: Brief, notes: string[]): string {
 
 function apply(plan: Plan, note: string): Plan {
   const next = { ...plan };
-  for (const [pattern, change] of RULES) {
-    const match = pattern.exec(note);
-    if (match) Object.assign(next, change(next, match[1] ?? ""));
+  for (let wish of note.split(NEXT_WISH)) {
+    for (const [pattern, change] of RULES) {
+      const [whole, quoted] = pattern.exec(wish) ?? [];
+      if (whole) Object.assign(next, change(next, quoted ?? ""));
+      if (whole && quoted) wish = wish.replace(whole, "");
+    }
   }
   return next;
 }

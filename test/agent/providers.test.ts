@@ -1,0 +1,198 @@
+import { azureOpenAI, ollama, openAI } from "countersign";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { hasModel, modelFromEnv } from "../../src/agent/providers/from-env.js";
+import { gate } from "../support/runtime.js";
+import { delta, helper, httpServer, quick, recording, sampleServer, sendError, sendEvents } from "./support.js";
+
+afterEach(() => vi.unstubAllEnvs());
+
+const request = { agent: "a", messages: [{ role: "user", content: "private prompt" }], tools: [], hostedTools: [] };
+const ask = (model, signal = new AbortController().signal) => model.respond(request, { signal, onText() {} });
+const failure = (model) =>
+  ask(model).then(
+    () => expect.unreachable(),
+    (error) => error,
+  );
+const answering = () => httpServer((_, response) => sendEvents(response, [delta({ content: "Hi" }, "stop")]));
+
+describe.each([true, false])("with stream: %s", (stream) => {
+  async function setUp(options = {}) {
+    const server = await sampleServer();
+    const model = openAI({ baseUrl: server.baseUrl, apiKey: server.apiKey, stream });
+    return { server, run: () => helper({ model, ...options }).run("Go", quick()) };
+  }
+
+  test("a tool loop speaks the strict protocol, and reports usage", async () => {
+    const look = recording("look", { needsApproval: false });
+    const { server, run } = await setUp({ tools: [look] });
+    const twice = [1, 2].map((amount) => ({ name: "look", arguments: { amount } }));
+    server.respondWith(({ messages }) => (messages.length === 2 ? { toolCalls: twice } : "Seen twice."));
+    expect(await run()).toMatchObject({ text: "Seen twice.", usage: { outputTokens: 3 } });
+    expect([look.ran, Boolean(server.requests[0].stream)]).toEqual([[{ amount: 1 }, { amount: 2 }], stream]);
+  });
+
+  test.each([
+    [{ text: "Half", finishReason: "length" }, "model-cut-off", 1],
+    [{ text: "Some", finishReason: "content_filter" }, "model-filtered", 1],
+    [{ refusal: "No." }, "model-refused", 1],
+    [{ text: " \n" }, "model-empty", 1],
+    [{ text: "Half", finishReason: null }, "model-interrupted", 3],
+  ])("%j is no result", async (reply, code, attempts) => {
+    const { server, run } = await setUp();
+    server.respondWith(() => reply);
+    await expect(run()).rejects.toMatchObject({ code });
+    expect(server.requests).toHaveLength(attempts);
+  });
+});
+
+test.each([
+  [z.object({ a: z.string().nullable() }), true],
+  [z.object({ a: z.string().optional() }), false],
+  [z.object({ a: z.record(z.string(), z.string()) }), false],
+])("strict mode is used where the schema allows it (%#)", async (output, strict) => {
+  const server = await sampleServer();
+  await helper({ model: openAI(server), output }).run("Go");
+  expect(server.requests[0].response_format.json_schema.strict).toBe(strict);
+});
+
+describe("a failed call", () => {
+  test.each([
+    [{ status: 401 }, { code: "model-auth", transient: false, untouched: true }],
+    [{ status: 404 }, { code: "model-not-found", transient: false }],
+    [
+      { status: 400, code: "context_length_exceeded" },
+      { code: "model-context", transient: false },
+    ],
+    [
+      { status: 400, code: "content_filter" },
+      { code: "model-filtered", transient: false },
+    ],
+    [
+      { status: 400, code: "sk-echoed-1" },
+      { code: "model-bad-request", transient: false },
+    ],
+    [
+      { status: 429, code: "insufficient_quota" },
+      { code: "model-quota", transient: false },
+    ],
+    [
+      { status: 429, headers: { "retry-after": "7" } },
+      { code: "model-rate-limit", transient: true, retryAfterMs: 7000 },
+    ],
+    [{ status: 429, headers: { "retry-after-ms": "250", "retry-after": "1" } }, { retryAfterMs: 250 }],
+    [{ status: 429, headers: { "retry-after": "99999999" } }, { retryAfterMs: 3_600_000 }],
+    [{ status: 503 }, { code: "model-unavailable", transient: true, retryAfterMs: 0, untouched: false }],
+  ])("%j is made once and explained without the server's words", async (reply, expected) => {
+    const server = await sampleServer();
+    server.respondWith(() => ({ ...reply, message: `sk-echoed-1 private prompt` }));
+    const error = await failure(openAI(server));
+    expect(error).toMatchObject(expected);
+    expect(`${error.message} ${error.cause}`).not.toMatch(/sk-|private/);
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test("on a dropped connection is transient", async () => {
+    const { url } = await httpServer((_, response) => response.destroy());
+    expect(await failure(modelFromEnv({ OPENAI_BASE_URL: url }))).toMatchObject({
+      transient: true,
+      message: expect.stringContaining("OPENAI_BASE_URL"),
+    });
+  });
+
+  test("hits the deadline when a stream hangs after its headers", async () => {
+    const { url } = await httpServer((_, response) => sendEvents(response, [delta({ content: "Hi" })], { end: false }));
+    const error = await failure(modelFromEnv({ OPENAI_BASE_URL: url, MODEL_TIMEOUT: "200ms" }));
+    expect(error).toMatchObject({ code: "model-timeout", transient: true });
+  });
+
+  test("that the caller aborts gives the caller's reason and hangs up", async () => {
+    const control = new AbortController();
+    const closed = gate();
+    const { url } = await httpServer((_, response) => {
+      response.on("close", closed.pass);
+      control.abort(new Error("Cancelled"));
+    });
+    await expect(ask(openAI({ baseUrl: url }), control.signal)).rejects.toThrow("Cancelled");
+    await closed.reached;
+  });
+});
+
+describe("the environment", () => {
+  test.each([
+    [{}, false, /OPENAI_API_KEY/],
+    [{ OPENAI_API_KEY: " ", OPENAI_MODEL: "m" }, false, /OPENAI_API_KEY/],
+    [{ OPENAI_API_KEY: "a\nb" }, true, /OPENAI_API_KEY must be one word/],
+    [{ OPENAI_BASE_URL: "localhost:1" }, true, /OPENAI_BASE_URL must be an http/],
+    [{ OPENAI_API_KEY: "k", MODEL_TIMEOUT: "30" }, true, /MODEL_TIMEOUT/],
+    [{ OPENAI_API_KEY: "k", MODEL_STREAM: "maybe" }, true, /MODEL_STREAM/],
+    [{ AZURE_OPENAI_API_KEY: "k", OPENAI_API_KEY: "k" }, true, /AZURE_OPENAI_ENDPOINT/],
+    [{ AZURE_OPENAI_ENDPOINT: "http://127.0.0.1" }, true, /AZURE_OPENAI_DEPLOYMENT/],
+    [{ AZURE_OPENAI_ENDPOINT: "http://127.0.0.1", AZURE_OPENAI_DEPLOYMENT: "d" }, true, /npm install @azure\/identity/],
+  ])("%j names what is wrong", (env, chosen, message) => {
+    expect(hasModel(env)).toBe(chosen);
+    expect(() => modelFromEnv(env)).toThrow(message);
+  });
+
+  test("is read when an agent with no model is first asked", async () => {
+    const [server, unset] = [await sampleServer(), helper()];
+    for (const name of ["AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_DEPLOYMENT", "OLLAMA_MODEL"])
+      vi.stubEnv(name, "");
+    vi.stubEnv("OPENAI_BASE_URL", server.baseUrl)
+      .stubEnv("OPENAI_API_KEY", server.apiKey)
+      .stubEnv("OPENAI_MODEL", "m1");
+    await unset.run("Go");
+    expect(server.requests[0].model).toBe("m1");
+  });
+
+  test("lends no key to an agent's own server", async () => {
+    vi.stubEnv("OPENAI_API_KEY", "sk-mine").stubEnv("OPENAI_ORG_ID", "org-mine");
+    const { url, seen } = await answering();
+    await ask(openAI({ baseUrl: url }));
+    await ask(ollama({ baseUrl: url, model: "m" }));
+    expect(JSON.stringify(seen)).not.toContain("mine");
+  });
+});
+
+describe("providers", () => {
+  test.each([
+    ["", "/openai/v1/chat/completions"],
+    ["/openai/v1/", "/openai/v1/chat/completions"],
+    ["/openai/deployments/d/chat/completions?api-version=1", "/openai/v1/chat/completions"],
+    ["/api/projects/p", "/api/projects/p/openai/v1/chat/completions"],
+  ])("Azure and Foundry at %j", async (path, expected) => {
+    const { url, seen } = await answering();
+    await ask(
+      modelFromEnv({ AZURE_OPENAI_ENDPOINT: url + path, AZURE_OPENAI_DEPLOYMENT: "d", AZURE_OPENAI_API_KEY: "k" }),
+    );
+    expect(seen).toMatchObject([{ url: expected, headers: { authorization: "Bearer k" }, body: { model: "d" } }]);
+  });
+
+  test("Entra is asked for a token before each call, and its failure is named", async () => {
+    const { url, seen } = await answering();
+    let issued = 0;
+    const tokenProvider = async () => (++issued < 3 ? `token-${issued}` : Promise.reject(new Error("expired")));
+    const model = azureOpenAI({ endpoint: url, deployment: "d", tokenProvider });
+    await ask(model);
+    await ask(model);
+    expect(seen.map(({ headers }) => headers.authorization)).toEqual(["Bearer token-1", "Bearer token-2"]);
+    expect(await failure(model)).toMatchObject({
+      code: "model-auth",
+      transient: false,
+      message: expect.stringContaining("Entra"),
+    });
+  });
+
+  test("Ollama gets the length limit under the name that it knows", async () => {
+    const { url, seen } = await answering();
+    await helper({ model: modelFromEnv({ OLLAMA_MODEL: "m", OLLAMA_BASE_URL: url }), maxOutputTokens: 9 }).run("Go");
+    expect(seen).toMatchObject([{ url: "/v1/chat/completions", body: { model: "m", max_tokens: 9 } }]);
+  });
+
+  test("a quota error is known by its type too", async () => {
+    const { url } = await httpServer((_, response) =>
+      sendError(response, 429, { type: "insufficient_quota", code: 7 }),
+    );
+    expect(await failure(openAI({ baseUrl: url }))).toMatchObject({ code: "model-quota" });
+  });
+});
