@@ -1,0 +1,54 @@
+import { createRequire } from "node:module";
+import { inspect } from "node:util";
+import { CountersignError } from "../workflow/errors.js";
+import { BAD_USAGE, misuse } from "./arguments.js";
+import { loadEnvFile } from "./env-file.js";
+import { suggest } from "./near-miss.js";
+import { type Command, print, type Shell } from "./shell.js";
+
+const HELP = `Countersign: AI workflows that people sign off in Slack.
+
+Usage: countersign COMMAND
+
+  start [--sandbox]          Run the Slack app. With no SLACK_* variables, run the sandbox
+  init                       Set this folder up, with a workflow of your own and its test
+  manifest [--url URL]       Print the Slack app's manifest; with a URL, for HTTP mode
+  run NAME [INPUT]           Rehearse a workflow here, answering its reviews yourself
+  graph NAME [--dot]         Print a workflow as a Mermaid or Graphviz diagram
+
+  runs list [--status S] [--stalled] [--limit N]
+  runs show ID               A run, its open requests and its audit trail
+  runs retry ID [--repeat-effect]
+  runs cancel ID
+  runs checkpoints ID
+  runs resume ID --from N [--repeat-effects]
+
+Every "runs" command takes --json, and --sandbox to use the sandbox's database.
+Settings come from the environment, .env and countersign.yml.`;
+
+/** Each is loaded when it is called, so that a quick command does not wait for Bolt. */
+const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["start", async () => (await import("./commands/start.js")).start],
+]);
+
+/** Runs one command line and resolves with its exit code. */
+export async function runCli([name = "help", ...args]: string[], shell: Shell): Promise<number> {
+  try {
+    if (name === "help" || [name, ...args].some((arg) => arg === "--help" || arg === "-h")) {
+      print(shell.stdout, HELP);
+      return 0;
+    }
+    if (name === "--version") {
+      print(shell.stdout, createRequire(import.meta.url)("countersign/package.json").version);
+      return 0;
+    }
+    const load = COMMANDS.get(name);
+    if (!load) throw misuse(`There is no command "${name}". ${suggest(name, [...COMMANDS.keys()])}`);
+    loadEnvFile(shell);
+    return (await (await load())(args, shell)) ?? 0;
+  } catch (error) {
+    const expected = error instanceof CountersignError;
+    print(shell.stderr, `countersign: ${expected ? error.message : inspect(error)}`);
+    return expected && error.code === BAD_USAGE ? 2 : 1;
+  }
+}

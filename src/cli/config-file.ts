@@ -1,0 +1,75 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { CountersignError, messageOf } from "../workflow/errors.js";
+
+export type Path = readonly PropertyKey[];
+
+/** A YAML file's value, and the way to blame one of its lines. */
+export interface ConfigFile {
+  value: unknown;
+  faultAt(path: Path, problem: string): CountersignError;
+}
+
+/** A `#name` where a value belongs, and an `@name` at the start of one. */
+const UNQUOTED_CHANNEL = /^[^#"'\n]*[{[][^#}\]\n]*[:,[] *(#[\w-]+)/m;
+const UNQUOTED_GROUP = /^@[\w.-]*/;
+
+export function parseConfigFile(name: string, text: string): ConfigFile {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const fault = (offset: number, problem: string): CountersignError =>
+    new CountersignError("config", `${name}:${lineCounter.linePos(offset).line}: ${problem}`);
+
+  const [offset, problem] = syntaxFault(document, text) ?? commentedValue(document) ?? [];
+  if (problem) throw fault(offset ?? 0, problem);
+  try {
+    return { value: document.toJS(), faultAt: (path, problem) => fault(offsetOf(document, path), problem) };
+  } catch (cause) {
+    throw new CountersignError("config", `${name}: ${messageOf(cause)}.`, { cause });
+  }
+}
+
+type Fault = [offset: number, problem: string];
+
+function syntaxFault({ errors: [error] }: Document, text: string): Fault | undefined {
+  const oddSpace = /^ *[\u00a0\u2000-\u200b\u202f\u3000]/m.exec(text);
+  if (oddSpace)
+    return [oddSpace.index, "This line is indented with a no-break or other special space. Use plain spaces."];
+  if (!error) return undefined;
+  const [offset] = error.pos;
+  const channel = UNQUOTED_CHANNEL.exec(text);
+  if (channel?.[1]) return [channel.index, needsQuotes(channel[1])];
+  const [group] = UNQUOTED_GROUP.exec(text.slice(offset)) ?? [];
+  if (group) return [offset, `Write "${group}" in quotes: YAML does not allow a value to begin with @.`];
+  if (error.code === "TAB_AS_INDENT") return [offset, "This line is indented with a tab. YAML needs spaces."];
+  if (error.code === "DUPLICATE_KEY") return [offset, "This key is set twice. Keep one of them."];
+  if (error.code === "MULTIPLE_DOCS") return [offset, "A second document begins here. Remove the line of dashes."];
+  return [offset, `This is not valid YAML (${error.message}). Check the indentation, colons and quotes.`];
+}
+
+/** `channel: #news` is valid YAML, and sets nothing. */
+function commentedValue(document: Document): Fault | undefined {
+  let fault: Fault | undefined;
+  visit(document, {
+    Scalar(_key, { value, comment = "", range }) {
+      const [word] = (value === null && /^[^\s#]+(?= *$| +#)/m.exec(comment ?? "")) || [];
+      if (word && comment?.startsWith(word)) fault ??= [range?.[0] ?? 0, needsQuotes(`#${word}`)];
+    },
+  });
+  return fault;
+}
+
+function needsQuotes(channel: string): string {
+  return `Write "${channel}" in quotes: without them, YAML takes it for a comment.`;
+}
+
+/** Where the path's last key or item is written, or else the nearest one above it. */
+function offsetOf(document: Document, path: Path): number {
+  const last = path.at(-1);
+  if (last === undefined) return document.contents?.range?.[0] ?? 0;
+  const above = path.slice(0, -1);
+  const parent = document.getIn(above, true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === last)?.key
+    : isSeq(parent) && parent.items[Number(last)];
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, above);
+}

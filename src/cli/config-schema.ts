@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { milliseconds } from "../workflow/duration.js";
+
+/** Text that `read` turns into a value, or into nothing if it is not what `expected` describes. */
+function written<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
+  return z.unknown().transform((given, context) => {
+    const value = given === null || typeof given === "object" ? undefined : read(String(given ?? "").trim());
+    if (value === undefined) context.addIssue({ code: "custom", message: expected });
+    return value as T;
+  });
+}
+
+/** Slack's ids are in capitals. Only one that begins like `u0` cannot be a name, and so may be in lower case. */
+function slackId(text: string, kinds: string): string | undefined {
+  const id = /^[a-z]0/i.test(text) ? text.toUpperCase() : text;
+  return new RegExp(`^[${kinds}][A-Z\\d]{2,}$`).test(id) ? id : undefined;
+}
+
+const Channel = written(`a channel's id, such as C012AB3CD, or its name in quotes, such as "#news"`, (text) =>
+  /^#[^\s#@,]+$/.test(text) ? text.toLowerCase() : slackId(text, "CG"),
+);
+
+const Member = written(
+  `a member's or a group's id, such as U012AB3CD, or a group in quotes, such as "@legal"`,
+  (text) => (/^@[^\s#@,]+$/.test(text) ? text.toLowerCase() : slackId(text, "UWS")),
+);
+
+const People = z.preprocess(
+  (given) => (typeof given === "string" ? given.split(",") : given),
+  z.array(Member, "a list of people and groups"),
+);
+
+const Switch = written("true or false", (text) => z.stringbool().safeParse(text).data);
+
+const Duration = written("a duration with its unit, such as 30m, 4h or 7d", (text) => {
+  try {
+    return milliseconds(text);
+  } catch {
+    return undefined;
+  }
+});
+
+const SlashCommand = written("a slash command of at most 32 characters, such as /draft", (text) =>
+  /^\/?[\p{L}\d_-]{1,31}$/u.test(text) ? text.toLowerCase().replace(/^\/?/, "/") : undefined,
+);
+
+const Price = z.number("a plain number: the price of a million tokens").min(0, "0 or more");
+
+/** A heading with nothing under it, or with all of that commented out, sets nothing. */
+function heading<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
+  return z.preprocess((given) => given ?? {}, schema);
+}
+
+/** For a key that it does not know, its issue's message lists those it does. */
+function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const keys = Object.keys(shape).join(", ");
+  const error = ({ code }: { code: string }): string =>
+    code === "unrecognized_keys" ? keys : `a group of "key: value" settings (${keys})`;
+  return heading(z.strictObject(shape, { error }));
+}
+
+function byName<Schema extends z.ZodType>(schema: Schema): z.ZodType<Record<string, z.output<Schema>>> {
+  return heading(z.record(z.string(), schema, "a group of names, each with its settings under it"));
+}
+
+const WorkflowConfig = section({
+  enabled: Switch.optional(),
+  command: SlashCommand.optional(),
+  review: section({
+    channel: Channel.optional(),
+    approvers: People.refine((people) => people.length > 0, "at least one person or group").optional(),
+    selfApproval: Switch.optional(),
+  }).optional(),
+  publish: section({ channel: Channel.optional() }).optional(),
+});
+
+/** countersign.yml. Each message completes the sentence "… must be". */
+export const ConfigSchema = section({
+  admins: People.default([]),
+  stalledAfter: Duration.default(milliseconds("24h")),
+  prices: byName(section({ input: Price, output: Price })).default({}),
+  workflows: byName(WorkflowConfig).default({}),
+});

@@ -1,0 +1,57 @@
+import { checkedUrl, type Env, variable } from "../agent/providers/settings.js";
+import type { Address } from "../http/server.js";
+import type { Credentials } from "../slack/connection.js";
+import { CountersignError } from "../workflow/errors.js";
+
+export const LOOPBACK = "127.0.0.1";
+export const SANDBOX_DATABASE = "data/sandbox.db";
+export const SANDBOX_CHAT = "data/sandbox-chat.db";
+
+export function slackVariables(env: Env): string[] {
+  return Object.keys(env).filter((name) => name.startsWith("SLACK_") && variable(env, name));
+}
+
+/** Nothing if Slack is not mentioned at all. A half-made set-up is an error, so it never ends in the sandbox. */
+export function slackCredentials(env: Env): Credentials | undefined {
+  const given = slackVariables(env);
+  if (given.length === 0) return undefined;
+  const [botToken, appToken, signingSecret, url] = ["BOT_TOKEN", "APP_TOKEN", "SIGNING_SECRET", "API_URL"].map((name) =>
+    variable(env, `SLACK_${name}`),
+  );
+  const way = appToken ? { appToken } : signingSecret && { signingSecret };
+  if (botToken && way) return { botToken, ...way, apiUrl: url && `${checkedUrl(url, "SLACK_API_URL")}/` };
+  const missing = [
+    ...(botToken ? [] : ["SLACK_BOT_TOKEN"]),
+    ...(way ? [] : ["SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP mode)"]),
+  ];
+  throw badVariable(
+    `Slack is only partly set up (${given.join(", ")}). Set ${missing.join(", and ")}, or try the sandbox with: countersign start --sandbox`,
+  );
+}
+
+/** Only HTTP mode has to be reached from outside. */
+export function addressFor(env: Env, credentials: Credentials): Address {
+  const host = variable(env, "HOST") ?? ("signingSecret" in credentials ? "0.0.0.0" : LOOPBACK);
+  return { host, port: portOf(env) };
+}
+
+export function portOf(env: Env): number {
+  const port = variable(env, "PORT") ?? "3000";
+  if (/^\d+$/.test(port) && Number(port) <= 65_535) return Number(port);
+  throw badVariable(`PORT must be a number from 0 to 65535, not "${port}".`);
+}
+
+export function databasePath(env: Env): string {
+  const path = variable(env, "DATABASE_URL") ?? "data/countersign.db";
+  // The address is never repeated, since it may hold a password.
+  const [, scheme] = /^([a-z][a-z\d+.-]+):/i.exec(path) ?? [];
+  if (!scheme && path !== ":memory:") return path;
+  const problem = scheme?.startsWith("postgres")
+    ? "PostgreSQL is not supported yet"
+    : "DATABASE_URL is not a file's path";
+  throw badVariable(`${problem}. Set DATABASE_URL to the path of a SQLite file, such as data/countersign.db.`);
+}
+
+export function badVariable(message: string): CountersignError {
+  return new CountersignError("bad-variable", message);
+}

@@ -1,0 +1,37 @@
+import { resolve } from "node:path";
+import type { Logger } from "../../runtime/options.js";
+import type { SlackApp, SlackAppOptions } from "../../slack/app.js";
+import type { Database } from "../../store/database.js";
+import { openSqlite } from "../../store/sqlite.js";
+import type { Config } from "../config.js";
+import type { Shell } from "../shell.js";
+import type { Lifetime } from "./lifetime.js";
+
+/** Short enough that `docker stop`, which waits ten seconds, never has to kill. */
+const GRACE = 8000;
+
+/** What the sandbox and the real thing are both started with. */
+export interface Launch {
+  shell: Shell;
+  config: Config;
+  log: Logger;
+  lifetime: Lifetime;
+}
+
+/** Comes before the port is opened, so that a second process is refused for the reason that matters. */
+export function lockDatabase({ shell, lifetime }: Launch, path: string): Database {
+  const db = openSqlite(resolve(shell.cwd, path), "driver");
+  lifetime.defer(() => db.close());
+  return db;
+}
+
+export async function launchApp(
+  { config: { settings, prices }, log, lifetime }: Launch,
+  options: Omit<SlackAppOptions, "settings" | "prices" | "log" | "onFatal">,
+): Promise<SlackApp> {
+  // Bolt takes a while to load, and health is answered meanwhile.
+  const { startSlackApp } = await import("../../slack/app.js");
+  const app = await startSlackApp({ ...options, settings, prices, log, onFatal: lifetime.fail });
+  lifetime.defer(() => app.close(GRACE));
+  return app;
+}

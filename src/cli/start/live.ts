@@ -1,0 +1,30 @@
+import { modelFromEnv } from "../../agent/providers/from-env.js";
+import { routes } from "../../http/routes.js";
+import { serve } from "../../http/server.js";
+import type { SlackApp } from "../../slack/app.js";
+import type { Credentials } from "../../slack/connection.js";
+import { addressFor, databasePath } from "../environment.js";
+import { loadWorkflows } from "../workflows.js";
+import { type Launch, launchApp, lockDatabase } from "./launch.js";
+
+/** The app in a real workspace, with a real model. */
+export async function startLive(launch: Launch, credentials: Credentials): Promise<void> {
+  const { shell, config, log, lifetime } = launch;
+  const model = modelFromEnv(shell.env);
+  const address = addressFor(shell.env, credentials);
+  const database = databasePath(shell.env);
+  const db = lockDatabase(launch, database);
+
+  let app: SlackApp | undefined;
+  const { url, close } = await serve(
+    address,
+    routes(() => app),
+  );
+  lifetime.defer(close);
+  log.info({ url, database }, "Listening");
+
+  const workflows = await loadWorkflows(shell.cwd, config);
+  app = await launchApp(launch, { db, credentials, workflows, model });
+  const mode = app.requestListener ? "HTTP mode" : "Socket Mode";
+  log.info({ mode, workflows: workflows.map(({ graph }) => graph.name) }, "Ready");
+}

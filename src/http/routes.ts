@@ -1,0 +1,33 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+
+export const SLACK_EVENTS = "/slack/events";
+
+/** The Slack app, as far as HTTP is concerned. */
+export interface Service {
+  isReady(): boolean;
+  /** Present in HTTP mode. */
+  requestListener?: RequestListener;
+}
+
+export type Routes = (request: IncomingMessage, response: ServerResponse, otherwise?: () => void) => void;
+
+/** Health, and Slack's requests, with no framework in their way. `current` gives nothing until the app has started. */
+export function routes(current: () => Service | undefined): Routes {
+  return (request, response, otherwise = () => answer(response, 404, "Not found")) => {
+    const service = current();
+    const [path] = (request.url ?? "").split("?", 1);
+    if (path === SLACK_EVENTS && request.method === "POST") {
+      // Slack sends an event again after a 503.
+      if (!service?.isReady()) return answer(response, 503, "Not ready");
+      if (service.requestListener) return service.requestListener(request, response);
+    }
+    if (path === "/healthz") return answer(response, 200, "Alive");
+    if (path === "/readyz")
+      return service?.isReady() ? answer(response, 200, "Ready") : answer(response, 503, "Not ready");
+    otherwise();
+  };
+}
+
+function answer(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { "content-type": "text/plain", "cache-control": "no-store" }).end(`${text}\n`);
+}
