@@ -1,5 +1,5 @@
 import { loadCheckpoint } from "../store/checkpoints.js";
-import { listEffects } from "../store/effects.js";
+import { findEffect, listEffects } from "../store/effects.js";
 import { deleteNotesNamed } from "../store/notes.js";
 import { allRequests } from "../store/requests.js";
 import { hasEnded, type Origin } from "../store/runs.js";
@@ -10,7 +10,7 @@ import { begin, passAnswers } from "../workflow/superstep.js";
 import { advance, renewBudget, shortTitle, withdrawRequests } from "./advance.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
-import { EFFECT_UNKNOWN, type Effects, recordEffect } from "./effects.js";
+import { type Effects, recordEffect } from "./effects.js";
 import { FAILURES } from "./notebook.js";
 
 export interface StartOptions {
@@ -65,16 +65,13 @@ export async function draftRun(
   return change;
 }
 
-export async function retry(core: Core, change: Change, { by, repeatEffect }: RetryOptions): Promise<void> {
+export async function retry(change: Change, { by, repeatEffect }: RetryOptions): Promise<void> {
   const { run } = change;
   if (run.status !== "stalled")
     throw new CountersignError("not-stalled", `This run is ${run.status}, so there is nothing to retry.`);
-  if (run.stall?.cause === EFFECT_UNKNOWN && repeatEffect) {
-    const unknown = (await listEffects(core.db, run.id)).filter(
-      ({ status, path }) => status === "begun" && run.stall?.message.includes(path),
-    );
-    for (const { path, issue } of unknown)
-      recordEffect(change, { path, issue: issue + 1, status: "not-done" }, "effect.reissued", by);
+  const effect = repeatEffect && run.stall?.effect && (await findEffect(change.store, run.stall.effect));
+  if (effect && effect.status === "begun") {
+    recordEffect(change, { ...effect, issue: effect.issue + 1, status: "not-done" }, "effect.reissued", by);
   }
   if (run.stall?.cause === "limit") {
     change.saveCheckpoint({ ...(await change.checkpoint()), stretch: 0 });
@@ -83,8 +80,6 @@ export async function retry(core: Core, change: Change, { by, repeatEffect }: Re
   change.write([deleteNotesNamed(run.id, FAILURES)]);
   change.audit({ kind: "run.retried", actor: by });
   change.setStatus("running");
-  // The process that drives the run may not be this one.
-  run.wakeAt = change.now;
 }
 
 export async function cancel(core: Core, effects: Effects, change: Change, by: string): Promise<void> {

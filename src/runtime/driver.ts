@@ -45,6 +45,10 @@ export class Driver {
     this.#controls.get(id)?.abort(new CountersignError("ended", "The run has ended."));
   }
 
+  get underWay(): Promise<void>[] {
+    return this.#workers.underWay;
+  }
+
   /** Begins no more supersteps. Resolves when those under way have been committed. */
   stop(): Promise<void> {
     this.#closing.abort();
@@ -82,7 +86,8 @@ export class Driver {
     try {
       const due = await core.ledger.change(id, async (change) => {
         const { run, store } = change;
-        if (run.status !== "running" && !(run.wakeAt !== undefined && run.wakeAt <= change.now)) return undefined;
+        const retries = run.status === "stalled" && run.wakeAt !== undefined && run.wakeAt <= change.now;
+        if (run.status !== "running" && !retries) return undefined;
         return { run, store, checkpoint: await change.checkpoint() };
       });
       if (!due) return false;
@@ -158,7 +163,8 @@ export class Driver {
 
   #diagnose(error: unknown): { stall: Stall; wakeAt?: number } {
     if (error instanceof TaskFailure) {
-      return { stall: { cause: error.code, message: error.message, node: error.node }, wakeAt: error.retryAt };
+      const { code: cause, message, node, effect, retryAt } = error;
+      return { stall: { cause, message, node, ...(effect && { effect }) }, wakeAt: retryAt };
     }
     if (error instanceof GraphFault) return { stall: { cause: error.code, message: error.message, node: error.node } };
     if (error instanceof Damaged) return { stall: { cause: error.code, message: error.message } };

@@ -9,6 +9,17 @@ import type { Ledger } from "./ledger.js";
 
 export const EFFECT_UNKNOWN = "effect-unknown";
 
+export class UnknownOutcome extends StepError {
+  readonly path: string;
+
+  constructor(path: string, cause?: unknown) {
+    const how = cause === undefined ? "was interrupted" : `failed (${messageOf(cause)})`;
+    const advice = "Check with the service, then repeat it or cancel the run.";
+    super(EFFECT_UNKNOWN, `The effect ${path} ${how}, and it is not known whether it happened. ${advice}`, { cause });
+    this.path = path;
+  }
+}
+
 export interface EffectCall extends OnceOptions<unknown> {
   path: string;
   perform: (key: string) => unknown;
@@ -55,7 +66,7 @@ export class Effects {
     const key = keyOf(store.runId, effect);
 
     if (known?.status === "begun") {
-      if (!lookup) throw unknownOutcome(path);
+      if (!lookup) throw new UnknownOutcome(path);
       const found = await lookup(key);
       if (found !== undefined) return this.#finish(store, effect, found);
     }
@@ -75,7 +86,7 @@ export class Effects {
         );
         throw error;
       }
-      if (!lookup) throw unknownOutcome(path, error);
+      if (!lookup) throw new UnknownOutcome(path, error);
       result = await lookup(key);
       if (result === undefined) throw error;
     }
@@ -106,10 +117,4 @@ export function recordEffect(change: Change, effect: Effect, kind: string, actor
 function keyOf(runId: string, { path, issue }: Effect): string {
   const name = /^[\w#/:.-]{1,120}$/.test(path) ? path : sha256(path);
   return `${runId}/${name}${issue > 1 ? `~${issue}` : ""}`;
-}
-
-function unknownOutcome(path: string, cause?: unknown): StepError {
-  const how = cause === undefined ? "was interrupted" : `failed (${messageOf(cause)})`;
-  const message = `The effect ${path} ${how}, and it is not known whether it happened. Check with the service, then repeat it or cancel the run.`;
-  return new StepError(EFFECT_UNKNOWN, message, { cause });
 }

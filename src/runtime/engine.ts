@@ -1,4 +1,4 @@
-import type { Database, Statement } from "../store/database.js";
+import type { Database } from "../store/database.js";
 import { eachRun, hasEnded, runsToWake } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
@@ -45,7 +45,7 @@ export class Engine implements Core {
     this.options = options;
     this.graphs = byName(workflows);
     this.ledger = new Ledger(db, clock, {
-      beforeCommit: ({ visible, run }) => (visible && run.origin ? [this.showRun(run.id)] : []),
+      beforeCommit: (change) => this.#complete(change),
       afterCommit: (change) => this.#committed(change),
     });
     this.effects = new Effects(this.ledger);
@@ -56,10 +56,6 @@ export class Engine implements Core {
 
   get isClosed(): boolean {
     return this.#closed !== undefined;
-  }
-
-  showRun(runId: string): Statement {
-    return this.outbox.put({ id: runId, lane: runId, position: 0, runId, payload: SHOW_RUN });
   }
 
   /** Takes up the work that was under way when the database was last closed, and all that follows. */
@@ -85,6 +81,15 @@ export class Engine implements Core {
     await Promise.all(ids.map((id) => this.ledger.change(id, wake)));
   }
 
+  /** Resolves when nothing is left to do but wait, for people or for a later time. */
+  async idle(): Promise<void> {
+    for (;;) {
+      const underWay = [this.driver, this.inbox, this.outbox].flatMap((part) => part.underWay);
+      if (underWay.length === 0) return;
+      await Promise.all(underWay);
+    }
+  }
+
   /** Work under way gets `graceMs` to finish. What is left goes on at the next open. */
   close(graceMs: number): Promise<void> {
     this.#closed ??= this.#close(graceMs);
@@ -94,11 +99,10 @@ export class Engine implements Core {
   async #close(graceMs: number): Promise<void> {
     this.#driving = false;
     this.#stopPolling?.();
-    const finished = Promise.all([
-      this.driver.stop().then(() => this.effects.drain()),
-      this.inbox.stop(),
-      this.outbox.stop(),
-    ]);
+    // Cards for the steps that finish in time are still sent.
+    const finished = Promise.all([this.driver.stop(), this.inbox.stop()])
+      .then(() => this.effects.drain())
+      .then(() => this.idle());
     if (graceMs > 0) {
       await new Promise<void>((resolve) => {
         const cancel = this.clock.after(graceMs, resolve);
@@ -106,8 +110,17 @@ export class Engine implements Core {
       });
     }
     this.driver.abortAll();
+    void this.outbox.stop();
     await this.db.close();
     this.events.close();
+  }
+
+  #complete({ run, now, visible, statements }: Change): void {
+    const { id } = run;
+    if (visible && run.origin)
+      statements.push(this.outbox.put({ id, lane: id, position: 0, runId: id, payload: SHOW_RUN }));
+    // The process that drives the run finds out at its next poll.
+    if (!this.#driving && !this.isClosed && (run.status === "running" || hasEnded(run.status))) run.wakeAt = now;
   }
 
   #committed({ run, events }: Change): void {
@@ -134,9 +147,23 @@ export class Engine implements Core {
     });
   }
 
+  /** Another process has ended the run: stop its steps and tell its listeners. */
+  #acknowledgeEnd(id: string): Promise<void> {
+    this.ledger.invalidate(id);
+    return this.ledger.change(id, ({ run, events }) => {
+      if (run.wakeAt === undefined) return;
+      run.wakeAt = undefined;
+      events.push({ type: "run.ended", status: run.status });
+    });
+  }
+
   async #lookForWork(): Promise<void> {
     const now = this.clock.now();
-    for (const id of [...(await runsToWake(this.db, now)), ...this.driver.unsaved.keys()]) this.driver.wakeIfIdle(id);
+    for (const id of this.driver.unsaved.keys()) this.driver.wakeIfIdle(id);
+    for (const { id, status } of await runsToWake(this.db, now)) {
+      if (hasEnded(status)) await this.#acknowledgeEnd(id);
+      else this.driver.wakeIfIdle(id);
+    }
     await Promise.all([this.inbox.poll(now), this.outbox.poll(now)]);
   }
 }

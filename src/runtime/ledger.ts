@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Conflict, type Database, type Statement } from "../store/database.js";
+import { Conflict, type Database } from "../store/database.js";
 import { type RunStore, runStore } from "../store/run-store.js";
 import { findRun, type Run, saveRun } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
@@ -7,8 +7,7 @@ import { Change, type Snapshot } from "./change.js";
 import type { Clock } from "./clock.js";
 
 export interface LedgerHooks {
-  /** More statements for the commit of a change. */
-  beforeCommit(change: Change): Statement[];
+  beforeCommit(change: Change): void;
   afterCommit(change: Change): void;
 }
 
@@ -67,15 +66,20 @@ export class Ledger {
 
   async commit(change: Change): Promise<void> {
     const changes = [change, ...change.children];
-    await this.#db.commit(
-      changes.flatMap((each) => [saveRun(each.run), ...each.statements, ...this.#hooks.beforeCommit(each)]),
-    );
+    for (const each of changes) this.#hooks.beforeCommit(each);
+    await this.#db.commit(changes.flatMap((each) => [saveRun(each.run), ...each.statements]));
     for (const each of changes) {
       const held = this.#take(each.run.id, each.store);
       held.snapshot = each.snapshot;
       this.#hooks.afterCommit(each);
       this.#release(held);
     }
+  }
+
+  /** Another process has changed the run. */
+  invalidate(id: string): void {
+    const held = this.#held.get(id);
+    if (held) held.snapshot = undefined;
   }
 
   /** Keeps the run in memory between changes. */
@@ -90,8 +94,9 @@ export class Ledger {
 
   async #decideAndCommit<T>(held: HeldRun, decide: (change: Change) => T | Promise<T>): Promise<T> {
     for (;;) {
-      held.snapshot ??= { run: await this.#load(held.store.runId) };
-      const change = new Change(held.snapshot, held.store, this.#clock.now());
+      const snapshot = held.snapshot ?? { run: await this.#load(held.store.runId) };
+      held.snapshot = snapshot;
+      const change = new Change(snapshot, held.store, this.#clock.now());
       const result = await decide(change);
       try {
         if (change.statements.length > 0 || change.events.length > 0 || change.visible) await this.commit(change);

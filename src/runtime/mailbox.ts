@@ -61,8 +61,8 @@ export class Mailbox {
     if (this.#handle) this.#workers.kick(lane);
   }
 
-  idle(): Promise<void> {
-    return this.#workers.idle();
+  get underWay(): Promise<void>[] {
+    return this.#workers.underWay;
   }
 
   stop(): Promise<void> {

@@ -67,9 +67,10 @@ export class Runtime {
   /** The run as soon as it waits, stalls or ends. */
   async settled(id: string): Promise<RunView> {
     for (;;) {
+      const { events } = this.#open;
       let stop = (): void => {};
       const next = new Promise<void>((resolve) => {
-        stop = this.#open.events.listen(id, (event) => {
+        stop = events.listen(id, (event) => {
           if (!event || settles(event)) resolve();
         });
       });
@@ -120,7 +121,7 @@ export class Runtime {
   }
 
   retry(id: string, options: RetryOptions): Promise<void> {
-    return this.#open.ledger.change(id, (change) => retry(this.#engine, change, options));
+    return this.#open.ledger.change(id, (change) => retry(change, options));
   }
 
   cancel(id: string, { by }: { by: string }): Promise<void> {

@@ -8,7 +8,7 @@ import type { Graph } from "../workflow/graph.js";
 import { excusingJoin } from "../workflow/joins.js";
 import { plan } from "../workflow/superstep.js";
 import { attempt, type Work } from "./attempt.js";
-import { EFFECT_UNKNOWN } from "./effects.js";
+import { EFFECT_UNKNOWN, UnknownOutcome } from "./effects.js";
 import type { RunGraph } from "./host.js";
 import { FAILURES, OUTCOME } from "./notebook.js";
 import type { Scope } from "./scope.js";
@@ -24,6 +24,7 @@ type Failures = { count: number; notBefore: number };
 export class TaskFailure extends CountersignError {
   override name = "TaskFailure";
   readonly node: string;
+  readonly effect: string | undefined;
   /** Set if waiting may mend it. */
   readonly retryAt: number | undefined;
 
@@ -33,6 +34,8 @@ export class TaskFailure extends CountersignError {
       cause,
     });
     this.node = cause instanceof TaskFailure ? `${node}/${cause.node}` : node;
+    this.effect =
+      cause instanceof TaskFailure ? cause.effect : cause instanceof UnknownOutcome ? cause.path : undefined;
     this.retryAt = cause instanceof TaskFailure ? cause.retryAt : isTransient(cause) ? retryAt : undefined;
   }
 }

@@ -29,13 +29,13 @@ export class Workers {
       );
   }
 
-  async idle(): Promise<void> {
-    while (this.#active.size > 0) await Promise.all(this.#active.values());
+  get underWay(): Promise<void>[] {
+    return [...this.#active.values()];
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#stopped = true;
-    return this.idle();
+    await Promise.all(this.underWay);
   }
 
   #finished(key: string): void {

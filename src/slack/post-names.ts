@@ -8,7 +8,7 @@ export const postName = {
   relayedQuestion: (card: number, from: string, ts: string): string => `question ${card} ${from} ${ts}`,
   relayedAnswer: (ts: string): string => `answer ${ts}`,
   stall: (since: number): string => `stall ${since}`,
-  outcome: "outcome",
+  outcome: (index: number): string => `outcome ${index}`,
 };
 
 /** What a message is, if replies to it mean something. */

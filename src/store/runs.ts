@@ -14,6 +14,8 @@ export interface Stall {
   /** In plain words, with what mends it. */
   message: string;
   node?: string;
+  /** The effect whose outcome is unknown. */
+  effect?: string;
 }
 
 export interface Usage {
@@ -142,11 +144,8 @@ export async function* eachRun(db: Database, filter: Omit<RunFilter, "limit" | "
   } while (after);
 }
 
-export async function runsToWake(db: Database, now: number): Promise<string[]> {
-  const rows = await db.query<{ id: string }>("SELECT id FROM runs WHERE wake_at <= ? ORDER BY wake_at LIMIT 1000", [
-    now,
-  ]);
-  return rows.map(({ id }) => id);
+export function runsToWake(db: Database, now: number): Promise<Pick<Run, "id" | "status">[]> {
+  return db.query("SELECT id, status FROM runs WHERE wake_at <= ? ORDER BY wake_at LIMIT 1000", [now]);
 }
 
 async function selectRuns(db: Database, clauses: string, params: SqlValue[]): Promise<Run[]> {

@@ -68,10 +68,11 @@ export function readEntries({ fields, single }: Form, entries: Entries, schema?:
 export function parseCommand({ fields, single }: Form, text: string): Entries {
   const main = fields.find((field) => field.required) ?? fields[0];
   const byName = new Map(single ? [] : fields.map((field) => [plain(field.name), field]));
-  const entries: Entries = {};
+  const entries: Entries = Object.create(null);
   let [current, start] = [main, 0];
   const take = (end: number): void => {
     const value = text.slice(start, end).trim();
+    if (current && value && entries[current.name] !== undefined) throw new EntryError(current, "is given twice");
     if (current && value) entries[current.name] = current === main ? value : value.replace(/^["“]([^"“”]*)["”]$/, "$1");
     else if (current?.kind === "boolean" && start > 0) entries[current.name] = "yes";
   };

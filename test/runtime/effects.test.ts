@@ -144,3 +144,19 @@ test("one name for two effects is an error, not a skipped effect", async () => {
   ]);
   expect((await t.start(null)).stall.message).toBe('"pay" used the name "mail" for two effects. Each needs its own.');
 });
+
+test("confirming one unknown effect does not reissue another", async () => {
+  const calls = [];
+  const failing = (name) =>
+    step(name, (_, ctx) => ctx.once("send", () => Promise.reject(new Error(`${calls.push(name)}`))));
+  const start = step("start", () => 1);
+  const t = await testRuntime([
+    workflow({ name: "two", start })
+      .fanOut(start, [failing("repay"), failing("pay")])
+      .build(),
+  ]);
+  const run = await t.start(null);
+  expect(run.stall.effect).toBe("repay#1/send");
+  await t.retry(run.id, { repeatEffect: true });
+  expect(calls).toEqual(["repay", "pay", "repay"]);
+});

@@ -90,22 +90,21 @@ async function startWorkflow(
   }
 
   const from = readerOf(typed);
-  const entries = parseCommand(command.form, text);
-  const { fields } = command.form;
-  if ((text === "" && fields.length > 0) || fields.some(({ name, required }) => required && !entries[name])) {
-    await ack();
-    const purpose = {
-      kind: "start",
-      workflow,
-      channel: from.channel,
-      direct,
-      responseUrl: typed.response_url,
-    } as const;
-    return openModal(desk, typed.trigger_id, startModal(purpose, command, entries), from);
-  }
-
   let start: IncomingOf<"start">;
   try {
+    const { fields } = command.form;
+    const entries = parseCommand(command.form, text);
+    if ((text === "" && fields.length > 0) || fields.some(({ name, required }) => required && !entries[name])) {
+      const purpose = {
+        kind: "start",
+        workflow,
+        channel: from.channel,
+        direct,
+        responseUrl: typed.response_url,
+      } as const;
+      await ack();
+      return openModal(desk, typed.trigger_id, startModal(purpose, command, entries), from);
+    }
     start = startOf(command, entries, from, direct);
   } catch (error) {
     if (error instanceof EntryError) return refuse(`Nothing was started. ${problem(error.message)}`);

@@ -58,7 +58,7 @@ export async function handleOrder(
     await engine.ledger.change(run.id, async (change) => {
       if (order === "cancel") await cancel(engine, engine.effects, change, from.user);
       else if (!(await mendDelivery(desk, change, from.user)) || change.run.stall) {
-        await retry(engine, change, { by: from.user, repeatEffect: order === "repeat" });
+        await retry(change, { by: from.user, repeatEffect: order === "repeat" });
       }
       change.write([turn.done, note(desk, from, say(order === "cancel" ? "The run is cancelled." : "Trying again."))]);
     });

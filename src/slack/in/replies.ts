@@ -3,6 +3,7 @@ import type { Response } from "../../runtime/respond.js";
 import { findPost, hasUnconfirmedPost, type Post, postAt, postsOf } from "../../store/posts.js";
 import { findRun, hasEnded, type Run } from "../../store/runs.js";
 import { StepError } from "../../workflow/errors.js";
+import { formOf, parseCommand, readEntries } from "../../workflow/form.js";
 import type { Desk } from "../desk.js";
 import { relay } from "../out/deliver.js";
 import { wayRound } from "../out/mirror.js";
@@ -12,6 +13,7 @@ import { plainText } from "../text/incoming.js";
 import { parseReply } from "../text/reply.js";
 import { mention, say } from "../views/blocks.js";
 import { relayedAnswer, relayedQuestion } from "../views/thread.js";
+import { requestNamed } from "./clicks.js";
 import { type IncomingOf, positionOf } from "./incoming.js";
 import { finish, submit, type Turn } from "./responses.js";
 
@@ -33,6 +35,13 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
     return said.mentions.includes(run.requester)
       ? passQuestionOn(desk, turn, reply, run, thread.card)
       : finish(desk, turn);
+  }
+  const asked = await requestNamed(desk, requestId(run.id, thread.card));
+  if (asked?.terms.kind === "question" && said.kind !== "reject" && said.kind !== "empty") {
+    const form = formOf(asked.terms.form);
+    const value = readEntries(form, parseCommand(form, plainText(reply.text)));
+    const response = { decision: "answer", value, by: reply.from.user } as const;
+    return submit(desk, turn, { from, thread: reply.thread, request: asked.id, response, route: "thread" });
   }
   if (said.kind === "assent" || said.kind === "empty") {
     const hint =

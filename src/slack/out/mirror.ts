@@ -1,4 +1,5 @@
 import type { RequestHead, StoredRequest } from "../../review/request.js";
+import { loadCheckpoint } from "../../store/checkpoints.js";
 import { type Post, postsOf } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";
 import { type RunStore, runStore } from "../../store/run-store.js";
@@ -8,8 +9,8 @@ import { isRefusal } from "../errors.js";
 import { isPublication, postName, threadLane } from "../post-names.js";
 import { safe, say } from "../views/blocks.js";
 import { type CardState, card, stallBlocks } from "../views/card.js";
-import { contentPages } from "../views/content.js";
-import { outcome, versionAnnouncement, versionPart } from "../views/thread.js";
+import { contentPages, outputPages } from "../views/content.js";
+import { outcome, part, versionAnnouncement, versionPart } from "../views/thread.js";
 import type { Posted } from "./poster.js";
 
 interface Picture {
@@ -129,19 +130,32 @@ async function announce(
   await poster.postOnce(place, () => versionAnnouncement(run, request, previous, answers));
 }
 
-async function tellRequester(desk: Desk, { run, requests, publishedIn }: Picture): Promise<void> {
+async function tellRequester(desk: Desk, { run, store, requests, publishedIn }: Picture): Promise<void> {
   if (!run.stall && !hasEnded(run.status)) return;
-  // A run that ended without any card has nothing else to show for itself.
-  const unseen = !run.stall && requests.length === 0;
+  const unpublished = run.status === "completed" && publishedIn.length === 0;
+  const outputs = unpublished ? (await loadCheckpoint(store, run.step)).checkpoint.outputs : [];
+  // Results that went nowhere else, and the end of a run that never had a card, would otherwise go unseen.
+  const unseen = outputs.length > 0 || (unpublished && requests.length === 0);
   const channel = unseen
     ? await desk.people.directChannel(run.requester)
     : await wayRound(desk, run, reviewChannel(desk, run) ?? run.origin.channel);
   if (!channel) return;
-  await desk.poster.postOnce(
-    { runId: run.id, name: run.stall ? postName.stall(run.since) : postName.outcome, channel },
-    () =>
-      run.stall
-        ? say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run))
-        : outcome(run, requests.at(-1)?.answer, publishedIn),
+
+  const place = { runId: run.id, channel };
+  if (run.stall) {
+    await desk.poster.postOnce({ ...place, name: postName.stall(run.since) }, () =>
+      say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run)),
+    );
+    return;
+  }
+  const pages = outputPages(outputs);
+  const { ts } = await desk.poster.postOnce({ ...place, name: postName.outcome(0) }, () =>
+    outcome(run, requests.at(-1)?.answer, publishedIn, pages),
   );
+  for (let index = 1; index < pages.length; index++) {
+    await desk.poster.postOnce({ ...place, name: postName.outcome(index), thread: ts }, () => ({
+      text: `Part ${index + 1}`,
+      blocks: part(pages, index),
+    }));
+  }
 }

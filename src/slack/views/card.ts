@@ -1,6 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
 import type { StoredRequest } from "../../review/request.js";
-import { EFFECT_UNKNOWN } from "../../runtime/effects.js";
 import { hasEnded, type Run } from "../../store/runs.js";
 import {
   actions,
@@ -77,11 +76,7 @@ export function stallBlocks({ id, stall, wakeAt }: Run): KnownBlock[] {
     section(
       `:warning: *Stalled.* ${problem(stall.message)}${wakeAt === undefined ? "" : " It will be tried again by itself."}`,
     ),
-    actions(
-      stall.cause === EFFECT_UNKNOWN
-        ? button("repeat", "Repeat", id, { style: "danger", confirm })
-        : button("retry", "Retry", id),
-    ),
+    actions(stall.effect ? button("repeat", "Repeat", id, { style: "danger", confirm }) : button("retry", "Retry", id)),
   ];
 }
 
@@ -100,7 +95,10 @@ function standing({ run, begun }: CardState, request: StoredRequest): KnownBlock
     case "approved":
       return [section(`:white_check_mark: *Approved* ${by}`)];
     case "answered":
-      return [section(`:white_check_mark: *Answered* ${by}`)];
+      return [
+        section(`:white_check_mark: *Answered* ${by}`),
+        ...excerpt(typeof answer.value === "string" ? answer.value : JSON.stringify(answer.value), 900),
+      ];
     case "rejected":
       return [section(`:x: *Rejected* ${by}`), ...excerpt(answer.feedback, 900)];
     case "revised":

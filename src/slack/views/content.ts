@@ -1,4 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
+import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
 import { reveal } from "../text/invisible.js";
 import { literalPages } from "../text/literal.js";
@@ -25,6 +26,12 @@ export function contentPages({ title, body, fields = [] }: View): KnownBlock[][]
   const joined = [...(facts.at(-1) ?? []), ...(pages[0] ?? [])];
   const fits = joined.length <= PAGE_BLOCKS && JSON.stringify(joined).length <= PAGE_BUDGET;
   return fits ? [...facts.slice(0, -1), joined, ...pages.slice(1)] : [...facts, ...pages];
+}
+
+/** Text as the Markdown it is; other values as JSON. */
+export function outputPages(outputs: Json[]): KnownBlock[][] {
+  const code = (value: Json): string => ["```", JSON.stringify(value, null, 2), "```"].join("\n");
+  return bodyPages(outputs.map((output) => (typeof output === "string" ? output : code(output))).join("\n\n"));
 }
 
 export function opening(body: string): KnownBlock[] {

@@ -37,13 +37,18 @@ export function versionAnnouncement(
   return say(`${headline} Waiting for ${awaitedBy(run, request)}.`, ...feedback, ...changes);
 }
 
-export function publicationPart(pages: KnownBlock[][], index: number, body: string): Message {
+/** One page of a text that starts in a channel and goes on in its thread. */
+export function part(pages: KnownBlock[][], index: number): KnownBlock[] {
   const more = index === 0 ? " It goes on in the thread." : "";
   const footer = pages.length > 1 ? [context(`Part ${index + 1} of ${pages.length}.${more}`)] : [];
+  return [...(pages[index] ?? []), ...footer];
+}
+
+export function publicationPart(pages: KnownBlock[][], index: number, body: string): Message {
   const firstLine = body.trimStart().split("\n", 1)[0] ?? "";
   return {
     text: index === 0 ? safe(firstLine.replace(/^#+ /, "")) || "Published" : `Part ${index + 1}`,
-    blocks: [...(pages[index] ?? []), ...footer],
+    blocks: part(pages, index),
   };
 }
 
@@ -59,16 +64,15 @@ export function relayedAnswer(from: string, to: string, text: string): Message {
   return say(`${mention(to)}, ${mention(from)} answered by direct message:`, ...excerpt(text, 10_000));
 }
 
-/** For a requester who cannot see the card. */
-export function outcome(run: Run, decision: Answer | undefined, publishedIn: string[]): Message {
-  const decided =
-    decision?.decision === "approve" ? "approved" : decision?.decision === "reject" ? "rejected" : undefined;
-  const how = decided && decision && run.status !== "cancelled" ? `${decided} by ${mention(decision.by)}` : run.status;
-  const where = publishedIn.length > 0 ? ` and published in ${publishedIn.map(channelLink).join(", ")}` : "";
-  return say(
-    `“${safe(run.title)}” was ${how}${where}.`,
-    ...(decided === "rejected" ? excerpt(decision?.feedback ?? "", 10_000) : []),
-  );
+/** How a run ended, for its requester. `results` are outputs that went nowhere else. */
+export function outcome(run: Run, last: Answer | undefined, publishedIn: string[], results: KnownBlock[][]): Message {
+  const title = `“${safe(run.title)}”`;
+  if (run.status === "rejected" && last?.decision === "reject") {
+    return say(`${title} was rejected by ${mention(last.by)}.`, ...excerpt(last.feedback, 10_000));
+  }
+  if (publishedIn.length === 0) return say(`${title} is ${run.status}.`, ...part(results, 0));
+  const approved = last?.decision === "approve" ? `approved by ${mention(last.by)} and ` : "";
+  return say(`${title} was ${approved}published in ${publishedIn.map(channelLink).join(", ")}.`);
 }
 
 /** Everything on a card that can change between versions. */

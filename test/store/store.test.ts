@@ -1,0 +1,125 @@
+import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { Engine } from "../../src/runtime/engine.js";
+import { Runtime } from "../../src/runtime/runtime.js";
+import { Conflict } from "../../src/store/database.js";
+import { Parts } from "../../src/store/parts.js";
+import { openSqlite } from "../../src/store/sqlite.js";
+import { storable } from "../../src/workflow/json.js";
+import { announcements, gate, tempDir, testRuntime } from "../support/runtime.js";
+
+function open(path = join(tempDir(), "test.db"), role = "driver") {
+  const db = openSqlite(path, role);
+  onTestFinished(() => db.close());
+  return { db, path };
+}
+const note = (name) => ({
+  sql: "INSERT INTO notes (run_id, task, name, value) VALUES ('r', 't', ?, '1')",
+  params: [name],
+});
+
+describe("commits", () => {
+  test("are written ahead and synced in full", async () => {
+    const { db } = open();
+    expect([await db.query("PRAGMA journal_mode"), await db.query("PRAGMA synchronous")]).toEqual([
+      [{ journal_mode: "wal" }],
+      [{ synchronous: 2 }],
+    ]);
+  });
+
+  test("that are ready together share one transaction", async () => {
+    const { db, path } = open();
+    const pagesLogged = () => Math.floor(statSync(`${path}-wal`).size / 4096);
+    const before = pagesLogged();
+    await Promise.all(Array.from({ length: 50 }, (_, n) => db.commit([note(`n${n}`)])));
+    expect(pagesLogged() - before).toBeLessThan(5);
+  });
+
+  test("one that fails is undone whole and takes no other with it", async () => {
+    const { db } = open();
+    const unmatched = { sql: "DELETE FROM runs WHERE id = 'none'", params: [], guard: true };
+    const results = await Promise.allSettled(
+      [[note("a")], [note("b"), note("a")], [note("c"), unmatched], [note("d")]].map((commit) => db.commit(commit)),
+    );
+    expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "rejected", "fulfilled"]);
+    expect(results[2].reason).toBeInstanceOf(Conflict);
+    expect(await db.query("SELECT name FROM notes")).toEqual([{ name: "a" }, { name: "d" }]);
+  });
+
+  test("a run that another process cancels takes no stale commit from its driver", async () => {
+    const writing = gate();
+    const t = await testRuntime([announcements({ beforeRewrite: writing.pass }).flow]);
+    const run = await t.start("launch");
+    await t.runtime.respond(run.requests[0].id, { decision: "revise", feedback: "shorter", by: "ben" });
+    await writing.reached;
+    await new Runtime(new Engine(open(t.database, "visitor").db, { workflows: [] })).cancel(run.id, { by: "admin" });
+    const settled = t.runtime.settled(run.id);
+    writing.open();
+    await nextTurn();
+    t.clock.advance(1000);
+    expect(await settled).toMatchObject({ status: "cancelled", requests: [] });
+    expect(t.sql("SELECT ordinal FROM requests")).toHaveLength(1);
+  });
+});
+
+describe("opening", () => {
+  test("a new file is private to its owner", () => {
+    const { path } = open();
+    expect([path, `${path}-wal`].map((file) => statSync(file).mode & 0o077)).toEqual([0, 0]);
+  });
+
+  test("a second driver is refused under any name for the file; a visitor is not", () => {
+    const { path } = open();
+    symlinkSync(path, `${path}.link`);
+    expect(() => open(`${path}.link`)).toThrow("already driving");
+    expect(() => open(path, "visitor")).not.toThrow();
+  });
+
+  test("a newer format is refused untouched, and so is a file that is no database", () => {
+    const [newer, other] = ["newer.db", "notes.txt"].map((name) => join(tempDir(), name));
+    new Sqlite(newer).exec("PRAGMA user_version = 999").close();
+    writeFileSync(other, "These are not the rows you are looking for.");
+    const before = [newer, other].map((file) => readFileSync(file));
+    expect(() => open(newer)).toThrow("written by a newer Countersign");
+    expect(() => open(other)).toThrow("cannot be opened: file is not a database");
+    expect([newer, other].map((file) => readFileSync(file))).toEqual(before);
+  });
+});
+
+describe("parts", () => {
+  test("any JSON value comes back the same", async () => {
+    const { db } = open(":memory:");
+    const long = fc.string({ unit: "binary", minLength: 100, maxLength: 600 });
+    const value = fc.oneof(
+      fc.jsonValue(),
+      fc.array(fc.oneof(long, fc.jsonValue()), { maxLength: 60, size: "max" }),
+      fc.dictionary(long, long),
+    );
+    await fc.assert(
+      fc.asyncProperty(value, async (original) => {
+        const statements = [];
+        const text = new Parts(db, "run").pack(storable([original, `\n${"a".repeat(43)}`, "\ud800"]), statements);
+        await db.commit(statements);
+        expect(JSON.stringify(await new Parts(db, "run").unpack(text, "It"))).toBe(
+          JSON.stringify([original, `\n${"a".repeat(43)}`, "\ud800"]),
+        );
+      }),
+      { seed: 1, numRuns: 60 },
+    );
+  });
+
+  test("appending to a long list stores little more than the new entry", async () => {
+    const { db } = open(":memory:");
+    const parts = new Parts(db, "run");
+    const list = Array.from({ length: 2000 }, (_, n) => ({ role: "user", content: `message ${n}` }));
+    const [first, second] = [[], []];
+    parts.pack(list, first);
+    await db.commit(first);
+    parts.pack([...list, { role: "user", content: "one more" }], second);
+    expect(second.map(({ params }) => params[2]).join("").length).toBeLessThan(1500);
+  });
+});
