@@ -66,7 +66,32 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       content TEXT NOT NULL,
       status TEXT NOT NULL,
       progress TEXT NOT NULL,
+      due_at BIGINT,
       PRIMARY KEY (run_id, ordinal)
+    ) ${clustered};
+    CREATE INDEX requests_due ON requests (due_at) WHERE due_at IS NOT NULL;
+
+    CREATE TABLE involvement (
+      run_id TEXT NOT NULL,
+      ordinal INTEGER NOT NULL,
+      role TEXT NOT NULL,
+      who TEXT NOT NULL,
+      requester TEXT NOT NULL,
+      at BIGINT NOT NULL,
+      PRIMARY KEY (run_id, ordinal, role, who)
+    ) ${clustered};
+    CREATE INDEX involvement_by_person ON involvement (who, role, at, requester);
+
+    CREATE TABLE stand_ins (
+      principal TEXT PRIMARY KEY,
+      stand_in TEXT NOT NULL,
+      ends_at BIGINT NOT NULL
+    ) ${clustered};
+    CREATE INDEX stand_ins_by_person ON stand_ins (stand_in);
+
+    CREATE TABLE marks (
+      name TEXT PRIMARY KEY,
+      at BIGINT NOT NULL
     ) ${clustered};
 
     CREATE TABLE effects (
