@@ -6,7 +6,7 @@ import { hasEnded, type Origin } from "../store/runs.js";
 import type { Checkpoint } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
-import { begin, passAnswers } from "../workflow/superstep.js";
+import { begin } from "../workflow/superstep.js";
 import { advance, renewBudget, shortTitle, withdrawRequests } from "./advance.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
@@ -120,7 +120,8 @@ export async function resume(
   );
   const step = approved.reduce((earliest, request) => Math.min(earliest, request.step), from);
   const checkpoint = unanswered((await loadCheckpoint(store, step)).checkpoint);
-  const transition = passAnswers(graphNamed(core, run.workflow), checkpoint);
+  // Its reviews are opened by the process that drives it, since that one knows who may approve.
+  const transition = { checkpoint, opened: [], withdrawn: [] };
 
   const child = core.ledger.draft({
     workflow: run.workflow,
