@@ -1,9 +1,9 @@
-import { createRequire } from "node:module";
 import { inspect } from "node:util";
 import { CountersignError } from "../workflow/errors.js";
 import { BAD_USAGE, misuse } from "./arguments.js";
 import { loadEnvFile } from "./env-file.js";
 import { suggest } from "./near-miss.js";
+import { PACKAGE } from "./package.js";
 import { type Command, print, type Shell } from "./shell.js";
 
 const HELP = `Countersign: AI workflows that people sign off in Slack.
@@ -29,6 +29,11 @@ Settings come from the environment, .env and countersign.yml.`;
 /** Each is loaded when it is called, so that a quick command does not wait for Bolt. */
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["start", async () => (await import("./commands/start.js")).start],
+  ["init", async () => (await import("./commands/init.js")).init],
+  ["manifest", async () => (await import("./commands/manifest.js")).manifest],
+  ["run", async () => (await import("./commands/run.js")).run],
+  ["graph", async () => (await import("./commands/graph.js")).graph],
+  ["runs", async () => (await import("./commands/runs.js")).runs],
 ]);
 
 /** Runs one command line and resolves with its exit code. */
@@ -39,13 +44,14 @@ export async function runCli([name = "help", ...args]: string[], shell: Shell): 
       return 0;
     }
     if (name === "--version") {
-      print(shell.stdout, createRequire(import.meta.url)("countersign/package.json").version);
+      print(shell.stdout, PACKAGE.version);
       return 0;
     }
     const load = COMMANDS.get(name);
     if (!load) throw misuse(`There is no command "${name}". ${suggest(name, [...COMMANDS.keys()])}`);
     loadEnvFile(shell);
-    return (await (await load())(args, shell)) ?? 0;
+    const command = await load();
+    return await command(args, shell);
   } catch (error) {
     const expected = error instanceof CountersignError;
     print(shell.stderr, `countersign: ${expected ? error.message : inspect(error)}`);

@@ -1,18 +1,16 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import type { Installed } from "../slack/commands.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Config } from "./config.js";
 import { suggest } from "./near-miss.js";
+import { PACKAGE_ROOT } from "./package.js";
 import { loadWorkflowFiles, WORKFLOWS_FOLDER, workflowFiles } from "./workflow-files.js";
 
 /** By name, which is also the name of each one's folder. */
 const BUNDLED: Record<string, () => Promise<{ default: Installed }>> = {
   draft: () => import("../../workflows/draft/index.js"),
 };
-
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("countersign/package.json"));
 
 /** The workflows that are switched on: the bundled ones, unless the folder replaces them, and the folder's own. */
 export async function loadWorkflows(cwd: string, config: Config): Promise<Installed[]> {

@@ -1,59 +1,75 @@
 import { resolve } from "node:path";
-import express from "express";
+import express, { type Router } from "express";
 import { routes } from "../../http/routes.js";
 import { serve } from "../../http/server.js";
 import { loopbackGuard } from "../../sandbox/loopback-guard.js";
+import { sandboxPage } from "../../sandbox/sandbox-page.js";
 import { startSlackStandIn } from "../../sandbox/slack/index.js";
 import type { SlackApp } from "../../slack/app.js";
-import { commandsFor, type Installed } from "../../slack/commands.js";
-import { type Manifest, manifestFor } from "../../slack/manifest.js";
+import { commandsFor } from "../../slack/commands.js";
+import { manifestFor } from "../../slack/manifest.js";
+import type { Database } from "../../store/database.js";
 import { LOOPBACK, portOf, SANDBOX_CHAT, SANDBOX_DATABASE } from "../environment.js";
 import { rehearsalModel } from "../rehearsal-model.js";
 import { print } from "../shell.js";
 import { loadWorkflows } from "../workflows.js";
+import { firstSteps } from "./hints.js";
 import { type Launch, launchApp, lockDatabase } from "./launch.js";
 import { reloadOnSave } from "./reload.js";
 import { castSamples } from "./sample-cast.js";
 
+interface Sandbox {
+  app: SlackApp;
+  page: Router;
+  /** What differs from the real thing. */
+  notes: string[];
+}
+
 /** The real app, against a local Slack. Anyone at its page can be anyone, so it touches nothing real. */
 export async function startSandbox(launch: Launch): Promise<void> {
-  const { shell, config, log, lifetime } = launch;
+  const { shell, log, lifetime } = launch;
   const address = { host: LOOPBACK, port: portOf(shell.env) };
   const db = lockDatabase(launch, SANDBOX_DATABASE);
 
   let app: SlackApp | undefined;
-  const site = express().use(
-    loopbackGuard,
-    routes(() => app),
-  );
+  const health = routes(() => app);
+  const site = express().use(loopbackGuard, health);
   const { url, close } = await serve(address, site);
   lifetime.defer(close);
   log.info({ url, database: SANDBOX_DATABASE }, "Listening");
 
-  const manifestOf = (workflows: Installed[]): Manifest =>
-    manifestFor(commandsFor(workflows, config.settings.workflows));
+  const opening = openSandbox(launch, db);
+  // A page left open across a restart is kept waiting, since a browser does not reconnect after an error.
+  site.use(async (request, response, next) => (await opening).page(request, response, next));
+  const sandbox = await opening;
+  app = sandbox.app;
+  log.info({ mode: "sandbox", workflows: [...app.engine.graphs.keys()] }, "Ready");
+  const lines = [`The Countersign sandbox is open at  ${url}`, "", ...sandbox.notes];
+  print(shell.stderr, "", ...lines.map((line) => line && `  ${line}`), "");
+}
+
+async function openSandbox(launch: Launch, db: Database): Promise<Sandbox> {
+  const { shell, config, log, lifetime } = launch;
+  const { settings } = config;
   const workflows = await loadWorkflows(shell.cwd, config);
+  const commands = commandsFor(workflows, settings.workflows);
   const { model, label, close: closeModel } = await rehearsalModel(shell.env);
   lifetime.defer(closeModel);
-  const slack = await startSlackStandIn({
-    manifest: manifestOf(workflows),
-    stateFile: resolve(shell.cwd, SANDBOX_CHAT),
-  });
+  const stateFile = resolve(shell.cwd, SANDBOX_CHAT);
+  const slack = await startSlackStandIn({ manifest: manifestFor(commands), stateFile });
   lifetime.defer(slack.close);
-  const cast = castSamples(slack, config.settings);
+  const cast = castSamples(slack, settings);
 
   const credentials = { botToken: slack.botToken, appToken: slack.appToken, apiUrl: slack.apiUrl };
-  const started = await launchApp(launch, { db, credentials, workflows, model, label, rehearsal: true });
+  const app = await launchApp(launch, { db, credentials, workflows, model, label, rehearsal: true });
   await reloadOnSave(launch, async () => {
-    const next = await loadWorkflows(shell.cwd, config);
-    const manifest = manifestOf(next);
-    await started.replaceWorkflows(next);
-    slack.setManifest(manifest);
-    log.info({ workflows: next.map(({ graph }) => graph.name) }, "Reloaded");
+    const saved = await loadWorkflows(shell.cwd, config);
+    await app.replaceWorkflows(saved);
+    slack.setManifest(manifestFor(commandsFor(saved, settings.workflows)));
+    log.info({ workflows: [...app.engine.graphs.keys()] }, "Reloaded");
   });
-  app = started;
 
-  log.info({ mode: "sandbox", workflows: workflows.map(({ graph }) => graph.name) }, "Ready");
-  const notes = ["Slack and its people are samples, and nothing is posted anywhere else.", label ?? [], cast].flat();
-  print(shell.stderr, "", `  The Countersign sandbox is open at  ${url}`, "", ...notes.map((note) => `  ${note}`), "");
+  const page = sandboxPage({ slack, hints: firstSteps(commands, settings) });
+  const notes = ["Slack and its people are samples. Nothing reaches a real workspace.", label ?? [], cast].flat();
+  return { app, page, notes };
 }
