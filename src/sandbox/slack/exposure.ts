@@ -1,4 +1,4 @@
-import { BARE_MENTION, BARE_URL, BROADCASTS, TOKEN, unescapeText } from "./markup.js";
+import { BARE_MENTION, BARE_URL, isBroadcast, TOKEN, unescapeText } from "./markup.js";
 import { runsOf, textObjectsOf } from "./reading.js";
 import type { Inline } from "./rich-text.js";
 import type { Content, Exposure } from "./types.js";
@@ -26,7 +26,7 @@ export function exposureOf({ text, blocks = [] }: Content, parsing: Parsing, wor
   function readToken(target: string, label?: string): void {
     if (target.startsWith("@")) pings.add(target.slice(1));
     else if (target.startsWith("!subteam^")) pings.add(target.slice("!subteam^".length));
-    else if (target.startsWith("!") && BROADCASTS.includes(target.slice(1))) pings.add(`@${target.slice(1)}`);
+    else if (target.startsWith("!") && isBroadcast(target.slice(1))) pings.add(`@${target.slice(1)}`);
     else if (/^[a-z][a-z\d+.-]*:/i.test(target)) link(unescapeText(target), label && unescapeText(label));
   }
 
@@ -36,7 +36,7 @@ export function exposureOf({ text, blocks = [] }: Content, parsing: Parsing, wor
     if (bare.urls) for (const [url] of prose.matchAll(BARE_URL)) link(unescapeText(url));
     if (!bare.names) return;
     for (const [, name = ""] of prose.matchAll(BARE_MENTION)) {
-      const pinged = BROADCASTS.includes(name) ? `@${name}` : workspace.named(name)?.id;
+      const pinged = isBroadcast(name) ? `@${name}` : workspace.named(name)?.id;
       if (pinged) pings.add(pinged);
     }
   }

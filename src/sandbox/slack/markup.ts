@@ -6,7 +6,7 @@ export const TOKEN = /<([^<>|\s][^<>|]*)(?:\|([^<>]*))?>/g;
 /** An address as people type it, without the punctuation that follows it in a sentence. */
 export const BARE_URL = /https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)'"*_~`]/g;
 export const BARE_MENTION = /(?<![\p{L}\p{N}])@([\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*)/gu;
-export const BROADCASTS = ["channel", "here", "everyone"];
+export const BROADCASTS = ["channel", "here", "everyone"] as const;
 
 export function escapeText(text: string): string {
   return text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
@@ -14,4 +14,8 @@ export function escapeText(text: string): string {
 
 export function unescapeText(text: string): string {
   return text.replace(/&(?:amp|lt|gt);/g, (entity) => CHARACTERS[entity] ?? entity);
+}
+
+export function isBroadcast(name: string): boolean {
+  return BROADCASTS.some((broadcast) => broadcast === name);
 }

@@ -1,4 +1,4 @@
-import { BARE_MENTION, BARE_URL, BROADCASTS, escapeText } from "./markup.js";
+import { BARE_MENTION, BARE_URL, escapeText, isBroadcast } from "./markup.js";
 import type { Workspace } from "./workspace.js";
 
 const TYPED = new RegExp(`(${BARE_URL.source})|${BARE_MENTION.source}|(?<![\\p{L}\\p{N}])#([\\w-]+)|[&<>]`, "gu");
@@ -6,7 +6,7 @@ const TYPED = new RegExp(`(${BARE_URL.source})|${BARE_MENTION.source}|(?<![\\p{L
 /** What an app receives for the keys a person pressed: `@ben & #news` is `<@U0BEN> &amp; <#C0NEWS|news>`. */
 export function encodeTyped(typed: string, workspace: Workspace, place: "message" | "command"): string {
   function mention(name: string): string | undefined {
-    if (BROADCASTS.includes(name)) return `<!${name}>`;
+    if (isBroadcast(name)) return `<!${name}>`;
     const named = workspace.named(name);
     if (!named) return undefined;
     if ("handle" in named) return `<!subteam^${named.id}|@${named.handle}>`;

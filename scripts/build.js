@@ -1,0 +1,25 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const path = (relative, base = import.meta.url) => fileURLToPath(new URL(relative, base));
+
+rmSync(path("../dist"), { recursive: true, force: true });
+
+// Run through Node, because on Windows the `tsc` on the PATH is a batch file that needs a shell.
+const tsc = path("bin/tsc", import.meta.resolve("typescript/package.json"));
+execFileSync(process.execPath, [tsc, "--project", path("..")], { stdio: "inherit" });
+
+await build({
+  absWorkingDir: path("../src/sandbox/page"),
+  entryPoints: ["index.html", "icon.svg", "main.tsx"],
+  outdir: path("../dist/src/sandbox/page"),
+  loader: { ".html": "copy", ".svg": "copy" },
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+});
+
+chmodSync(path("../dist/src/cli/main.js"), 0o755);

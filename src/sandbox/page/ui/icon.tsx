@@ -1,0 +1,28 @@
+import type { VNode } from "preact";
+
+const PATHS = {
+  close: "M5 5l10 10M15 5L5 15",
+  eye: "M2 10s3-5 8-5 8 5 8 5-3 5-8 5-8-5-8-5zM10 8a2 2 0 100 4 2 2 0 000-4z",
+  hash: "M8 3L6.5 17M13.5 3L12 17M4 7.5h13M3 12.5h13",
+  home: "M3 9.5L10 3l7 6.5M5 8v9h10V8",
+  lock: "M5 9h10v8H5zM7 9V6a3 3 0 016 0v3",
+  menu: "M3 5h14M3 10h14M3 15h14",
+  reply: "M3 4h14v10H9l-4 3v-3H3z",
+  send: "M3 3l14 7-14 7 2-7zM5 10h6",
+};
+
+export function Icon({ name }: { name: keyof typeof PATHS }): VNode {
+  return (
+    <svg class="icon" viewBox="0 0 20 20" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+export function IconButton(props: { icon: keyof typeof PATHS; label: string; onClick(): void }): VNode {
+  return (
+    <button type="button" class="icon-button" aria-label={props.label} title={props.label} onClick={props.onClick}>
+      <Icon name={props.icon} />
+    </button>
+  );
+}

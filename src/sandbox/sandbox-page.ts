@@ -1,0 +1,72 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import express, { type ErrorRequestHandler, type Response, Router } from "express";
+import { ZodError, z } from "zod";
+import { loopbackGuard } from "./loopback-guard.js";
+import { perform } from "./perform.js";
+import { Action, Outlook, type Screen, type Verdict } from "./protocol.js";
+import { screenOf } from "./screen.js";
+import type { SlackStandIn } from "./slack/index.js";
+
+const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("countersign/package.json"));
+
+const SECURITY_HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+};
+
+const DEFAULT_HINTS = [
+  "As Ana, type `/draft our spring launch` in #general.",
+  "Switch to Ben to review it: nobody approves their own request.",
+  "Ask for changes in the card's thread, or press *Approve*.",
+];
+
+export interface SandboxPageOptions {
+  slack: SlackStandIn;
+  /** The first steps to suggest, each a line of mrkdwn. */
+  hints?: readonly string[];
+}
+
+/** The chat page, to mount at `/`. Its guard and its headers also cover whatever is mounted after it. */
+export function sandboxPage({ slack, hints = DEFAULT_HINTS }: SandboxPageOptions): Router {
+  return Router()
+    .use(loopbackGuard, (_request, response, next) => {
+      response.set(SECURITY_HEADERS);
+      next();
+    })
+    .use(express.static(join(PACKAGE_ROOT, "dist/src/sandbox/page")))
+    .get("/sandbox/screen", (request, response) => {
+      const outlook = Outlook.parse(request.query);
+      streamScreens(slack, response, () => screenOf(slack, outlook, hints));
+    })
+    .post("/sandbox/actions", express.json({ limit: "1mb" }), async (request, response) => {
+      response.json(await perform(slack, Action.parse(request.body)));
+    })
+    .use("/sandbox", explainBadRequest);
+}
+
+/** Server-sent events, each a whole screen, so a page that reconnects has missed nothing. */
+function streamScreens(slack: SlackStandIn, response: Response, read: () => Screen): void {
+  let sent = JSON.stringify(read());
+  response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
+  response.write(`retry: 1000\ndata: ${sent}\n\n`);
+  const push = (): void => {
+    // A page that has stopped reading is sent the newest screen when it resumes, and none of those in between.
+    if (response.writableNeedDrain) return;
+    const screen = JSON.stringify(read());
+    if (screen !== sent) response.write(`data: ${screen}\n\n`);
+    sent = screen;
+  };
+  response.on("drain", push).on("close", slack.watch(push));
+}
+
+const explainBadRequest: ErrorRequestHandler = (error, _request, response, next) => {
+  // Errors from the body parser carry a status.
+  const status = error instanceof ZodError ? 400 : error.status;
+  if (!status) return next(error);
+  const problem = error instanceof ZodError ? z.prettifyError(error) : error.message;
+  response.status(status).json({ problem } satisfies Verdict);
+};
