@@ -1,0 +1,90 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseRequestId } from "../review/request.js";
+import { settles } from "../runtime/events.js";
+import type { Publisher, RuntimeOptions } from "../runtime/options.js";
+import { openRuntime, type Runtime } from "../runtime/runtime.js";
+import type { RunView } from "../runtime/views.js";
+import type { RunResult, Workflow } from "../runtime/workflow.js";
+import type { Publication } from "../workflow/context.js";
+import { type Duration, milliseconds } from "../workflow/duration.js";
+import { CountersignError } from "../workflow/errors.js";
+import { type FakeClock, fakeClock } from "./fake-clock.js";
+
+export type TestOptions = Omit<RuntimeOptions, "database" | "workflows" | "publisher" | "clock"> & {
+  clock?: FakeClock;
+};
+
+/** Each method resolves with the run once it waits, stalls or ends. */
+export interface WorkflowTest<In, Out> {
+  /** The runtime as of the last restart. */
+  readonly runtime: Runtime;
+  /** What `ctx.publish` has posted. */
+  readonly published: Publication[];
+  /** Starts a run, by default as "requester". */
+  start(input: In, options?: { by?: string }): Promise<RunView<Out>>;
+  /** Answers a request, by default as "reviewer". Throws if the answer does not count. */
+  respond(...answer: Parameters<RunResult<Out>["respond"]>): Promise<RunView<Out>>;
+  /** Moves the clock on, and lets the run try again if that has fallen due. */
+  advance(runId: string, time: Duration): Promise<RunView<Out>>;
+  /** Stops as a crash would, and opens the database again, with new code if given. */
+  restart(deployed?: Pick<Workflow, "graph">): Promise<void>;
+  /** Stops, and deletes the database. */
+  close(): Promise<void>;
+}
+
+/** A real runtime on a temporary database, with a fake clock and a publisher that only records. */
+export async function testWorkflow<In, Out>(
+  workflow: Workflow<In, Out>,
+  { clock = fakeClock(), ...options }: TestOptions = {},
+): Promise<WorkflowTest<In, Out>> {
+  const folder = mkdtempSync(join(tmpdir(), "countersign-test-"));
+  const published: Publication[] = [];
+  const fixed = { ...options, clock, database: join(folder, "runs.db"), publisher: recordingTo(published) };
+  let code: Pick<Workflow, "graph"> = workflow;
+  let runtime = await openRuntime({ ...fixed, workflows: [code] });
+  const settled = (id: string): Promise<RunView<Out>> => runtime.settled(id) as Promise<RunView<Out>>;
+
+  return {
+    get runtime() {
+      return runtime;
+    },
+    published,
+    start: async (input, { by = "requester" } = {}) => settled((await runtime.start(workflow.name, input, { by })).id),
+    async respond(requestId, response) {
+      const result = await runtime.respond(requestId, { ...response, by: response.by ?? "reviewer" });
+      if (!result.accepted) throw new CountersignError(result.reason, result.message);
+      return settled(parseRequestId(requestId)?.runId as string);
+    },
+    async advance(runId, time) {
+      const { retryAt } = await runtime.getRun(runId);
+      const ms = milliseconds(time);
+      const due = retryAt !== undefined && Date.parse(retryAt) <= clock.now() + ms;
+      const events = due ? runtime.events(runId) : [];
+      // What has fallen due is found by a poll, which may be up to a second away.
+      clock.advance(due ? Math.max(ms, 1000) : ms);
+      for await (const event of events) if (settles(event)) break;
+      return settled(runId);
+    },
+    async restart(deployed = code) {
+      await runtime.close({ grace: 0 });
+      code = deployed;
+      runtime = await openRuntime({ ...fixed, workflows: [code] });
+    },
+    async close() {
+      await runtime.close({ grace: 0 });
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+function recordingTo(published: Publication[]): Publisher {
+  const numbers = new Map<string, number>();
+  return {
+    async publish(_run, key, { channel, body }) {
+      if (!numbers.has(key)) numbers.set(key, published.push({ channel, body }));
+      return { channel, id: String(numbers.get(key)) };
+    },
+  };
+}
