@@ -12,6 +12,8 @@ export type { AgentResult } from "./agent/result.js";
 export type { Speaker } from "./agent/speaker.js";
 export { codeInterpreter, fileSearch, hostedMcp, webSearch } from "./agent/tools/hosted.js";
 export { type Tool, tool } from "./agent/tools/tool.js";
+export { OrchestrationResult, type Utterance } from "./orchestration/result.js";
+export { concurrent, groupChat, handoff, magentic, sequential } from "./orchestrations.js";
 export { humanReview } from "./review/human-review.js";
 export { question } from "./review/question.js";
 export type { HumanReviewRequest, RequestResponse } from "./review/request.js";
