@@ -3,8 +3,8 @@ const CHARACTERS: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": 
 
 /** Slack's `<target|label>`: a mention, a date or a link. */
 export const TOKEN = /<([^<>|\s][^<>|]*)(?:\|([^<>]*))?>/g;
-/** An address as people type it, without the punctuation that follows it in a sentence. */
-export const BARE_URL = /https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)'"*_~`]/g;
+/** An address in running text. It leaves out the punctuation after it, and never ends inside an entity. */
+export const BARE_URL = /https?:\/\/(?:&amp;|&(?!amp;|[lg]t;)|[^\s<>|&])*[^\s<>|&.,;:!?)'"*_~`]/g;
 export const BARE_MENTION = /(?<![\p{L}\p{N}])@([\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*)/gu;
 export const BROADCASTS = ["channel", "here", "everyone"] as const;
 

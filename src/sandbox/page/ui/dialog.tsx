@@ -27,6 +27,8 @@ export function Dialog({ title, cancel, submit, danger, busy, onSubmit, onCancel
 
   const instead = (handle: () => void) => (event: Event) => {
     event.preventDefault();
+    // A confirmation can sit inside a modal, which must not be submitted with it.
+    event.stopPropagation();
     handle();
   };
   return (
