@@ -17,6 +17,8 @@ export interface Database {
   query<Row>(sql: string, params?: SqlValue[]): Promise<Row[]>;
   /** All or nothing, and on disk when it resolves. */
   commit(statements: Statement[]): Promise<void>;
+  /** Removes every trace of deleted rows from the database's files. Other writers wait meanwhile. */
+  scrub(): Promise<void>;
   close(): Promise<void>;
 }
 

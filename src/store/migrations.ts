@@ -1,11 +1,15 @@
+import { WORKSPACE } from "./audit.js";
+
 export interface Dialect {
   /** Ends a table of small rows that is best kept in the order of its key. */
   clustered: string;
+  /** A trigger that runs a statement, which can refer to `NEW`, for each row added to a table. */
+  afterInsert(table: string, statement: string): string;
 }
 
 /** Migration N is entry N - 1. A released entry never changes. */
 export const migrations: readonly ((dialect: Dialect) => string)[] = [
-  ({ clustered }) => `
+  ({ clustered, afterInsert }) => `
     CREATE TABLE runs (
       id TEXT PRIMARY KEY,
       workflow TEXT NOT NULL,
@@ -114,6 +118,9 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       hash TEXT NOT NULL,
       PRIMARY KEY (run_id, seq)
     ) ${clustered};
+
+    CREATE TABLE unsealed (run_id TEXT PRIMARY KEY) ${clustered};
+    ${afterInsert("audit", `INSERT INTO unsealed SELECT NEW.run_id WHERE NEW.run_id <> '${WORKSPACE}' ON CONFLICT DO NOTHING`)}
 
     ${mailbox("inbox")}
     ${mailbox("outbox")}

@@ -3,12 +3,17 @@ import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { CountersignError, messageOf } from "../workflow/errors.js";
 import { Conflict, type Database, type SqlValue, type Statement } from "./database.js";
-import { migrations } from "./migrations.js";
+import { type Dialect, migrations } from "./migrations.js";
 
 export const IN_MEMORY = ":memory:";
 
 /** One process drives a database's runs. Any number of others may look at them and ask for changes. */
 export type Role = "driver" | "visitor";
+
+const dialect: Dialect = {
+  clustered: "WITHOUT ROWID",
+  afterInsert: (table, statement) => `CREATE TRIGGER ${table}_added AFTER INSERT ON ${table} BEGIN ${statement}; END;`,
+};
 
 interface PendingCommit {
   statements: Statement[];
@@ -77,7 +82,7 @@ function refuseNewer(db: Sqlite.Database, path: string): void {
 function migrate(db: Sqlite.Database): void {
   if (formatOf(db) === migrations.length) return;
   db.transaction(() => {
-    for (const migration of migrations.slice(formatOf(db))) db.exec(migration({ clustered: "WITHOUT ROWID" }));
+    for (const migration of migrations.slice(formatOf(db))) db.exec(migration(dialect));
     db.pragma(`user_version = ${migrations.length}`);
   }).immediate();
 }
@@ -103,6 +108,12 @@ class SqliteDatabase implements Database {
     return new Promise((resolve, reject) => {
       if (this.#pending.push({ statements, resolve, reject }) === 1) setImmediate(() => this.#flush());
     });
+  }
+
+  async scrub(): Promise<void> {
+    this.#flush();
+    this.#db.exec("VACUUM");
+    this.#db.pragma("wal_checkpoint(TRUNCATE)");
   }
 
   async close(): Promise<void> {
