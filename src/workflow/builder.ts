@@ -24,7 +24,7 @@ export interface GraphOptions<In, Out> {
 
 /** The first case that holds takes the message. A type guard narrows it for its target. */
 export interface Switch<Message, Builder> {
-  case<Narrowed extends Message>(
+  case<Narrowed extends Message = never>(
     when: (message: Message) => message is Narrowed,
     to: Target<NoInfer<Narrowed>>,
     label?: string,
@@ -55,7 +55,7 @@ export class GraphBuilder<In, Out> {
   }
 
   edge<Message>(from: Source<NoInfer<Message>>, to: Target<Message>): this;
-  edge<Message, Narrowed extends Message>(
+  edge<Message, Narrowed extends Message = never>(
     from: Source<Message>,
     to: Target<NoInfer<Narrowed>>,
     options: { when: (message: Message) => message is Narrowed; label?: string },

@@ -21,7 +21,7 @@ export interface ExecutorOptions<Input extends z.ZodType, Sends extends z.ZodTyp
 }
 
 interface SendsNothing {
-  readonly "~source": "This executor returns nothing and declares no `sends`, so no edge can start at it.";
+  readonly "~source": { "This executor returns nothing and has no `sends`, so no edge can start at it": never };
 }
 
 export type Executor<In, Out> = { readonly id: string } & Target<In> &
