@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { type Json, sha256 } from "../workflow/json.js";
-import { type Database, fromJson, type Statement } from "./database.js";
+import type { Database, Statement } from "./database.js";
 import { isForgotten } from "./erasure.js";
 import type { Run } from "./runs.js";
 
 /** The chain of seals and of events that belong to no run. It sorts before every run's id, away from busy pages. */
 export const WORKSPACE = "(workspace)";
+
+const ROWS_PER_PAGE = 200;
 
 export type Facts = Record<string, Json | undefined>;
 
@@ -54,9 +56,9 @@ export function rowAfter(head: Head, at: number, { kind, actor, facts, content }
   const row: AuditRow = {
     run: head.run,
     seq: head.seq + 1,
-    at,
+    // Neither a fraction of a millisecond nor half a surrogate pair would come back as it was hashed.
+    at: Math.floor(at),
     kind,
-    // Half a surrogate pair would not come back from storage as it was hashed.
     actor: actor?.replace(/\p{Surrogate}/gu, "\uFFFD") ?? null,
     facts: JSON.stringify({ ...facts, content: contentText === null ? undefined : sha256(contentText) }),
     content: contentText,
@@ -83,15 +85,40 @@ export function appendAudit(run: Run, at: number, event: AuditEvent): Statement 
   return insertRow(row);
 }
 
+/** One chain, read a page at a time. */
+export async function* chainRows(db: Database, run: string): AsyncGenerator<AuditRow> {
+  const select = "SELECT run_id AS run, seq, at, kind, actor, facts, content, hash FROM audit WHERE run_id = ?";
+  const order = `ORDER BY seq LIMIT ${ROWS_PER_PAGE}`;
+  let page = await db.query<AuditRow>(`${select} ${order}`, [run]);
+  for (;;) {
+    yield* page;
+    const last = page[ROWS_PER_PAGE - 1];
+    if (!last) return;
+    page = await db.query(`${select} AND seq > ? ${order}`, [run, last.seq]);
+  }
+}
+
+export function toEntry({ run, seq, at, kind, actor, facts, content, hash }: AuditRow): AuditEntry {
+  const erasable = content === null ? undefined : readFacts(content);
+  return { run, seq, at, kind, actor: actor ?? undefined, facts: readFacts(facts), content: erasable, hash };
+}
+
+/** A row that has been tampered with must still be shown and exported, for verification to name it. */
+export function readFacts(text: string): Facts {
+  try {
+    const facts: unknown = JSON.parse(text);
+    return facts instanceof Object ? (facts as Facts) : { unreadable: text };
+  } catch {
+    return { unreadable: text };
+  }
+}
+
+export async function wholeChain(db: Database, run: string): Promise<AuditRow[]> {
+  const rows: AuditRow[] = [];
+  for await (const row of chainRows(db, run)) rows.push(row);
+  return rows;
+}
+
 export async function auditOf(db: Database, runId: string): Promise<AuditEntry[]> {
-  const rows = await db.query<AuditRow>(
-    "SELECT run_id AS run, seq, at, kind, actor, facts, content, hash FROM audit WHERE run_id = ? ORDER BY seq",
-    [runId],
-  );
-  return rows.map((row) => ({
-    ...row,
-    actor: row.actor ?? undefined,
-    facts: JSON.parse(row.facts) as Facts,
-    content: fromJson(row.content),
-  }));
+  return (await wholeChain(db, runId)).map(toEntry);
 }

@@ -4,6 +4,7 @@ import Sqlite from "better-sqlite3";
 import { CountersignError, messageOf } from "../workflow/errors.js";
 import { Conflict, type Database, type SqlValue, type Statement } from "./database.js";
 import { type Dialect, migrations } from "./migrations.js";
+import { isBusy, scrubFile } from "./sqlite-scrub.js";
 
 export const IN_MEMORY = ":memory:";
 
@@ -14,6 +15,11 @@ const dialect: Dialect = {
   clustered: "WITHOUT ROWID",
   afterInsert: (table, statement) => `CREATE TRIGGER ${table}_added AFTER INSERT ON ${table} BEGIN ${statement}; END;`,
 };
+
+/** SQLite waits for another process's write lock by blocking the thread, so long waits are made of short ones. */
+const LOCK_WAIT_MS = 20;
+const LOCK_PAUSE_MS = 80;
+const LOCK_TRIES = 1200;
 
 interface PendingCommit {
   statements: Statement[];
@@ -42,7 +48,10 @@ export function openSqlite(path: string, role: Role): Database {
     db.pragma("journal_mode = WAL");
     db.pragma("synchronous = FULL");
     db.pragma("temp_store = MEMORY");
+    // Zeroes deleted rows, at no cost that can be measured. See `scrubFile` for what it misses.
+    db.pragma("secure_delete = ON");
     migrate(db);
+    db.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
     return new SqliteDatabase(db, lock);
   } catch (cause) {
     db?.close();
@@ -61,7 +70,7 @@ function takeLock(path: string): Sqlite.Database {
     return lock;
   } catch (cause) {
     lock.close();
-    if (!(cause instanceof Sqlite.SqliteError && cause.code === "SQLITE_BUSY")) throw cause;
+    if (!isBusy(cause)) throw cause;
     const message = `Another Countersign process is already driving ${path}. Stop it, or give this one its own database.`;
     throw new CountersignError("database-in-use", message, { cause });
   }
@@ -106,24 +115,23 @@ class SqliteDatabase implements Database {
 
   commit(statements: Statement[]): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (this.#pending.push({ statements, resolve, reject }) === 1) setImmediate(() => this.#flush());
+      if (this.#pending.push({ statements, resolve, reject }) === 1) setImmediate(() => this.#flush(LOCK_TRIES));
     });
   }
 
   async scrub(): Promise<void> {
-    this.#flush();
-    this.#db.exec("VACUUM");
-    this.#db.pragma("wal_checkpoint(TRUNCATE)");
+    if (!this.#db.memory) await scrubFile(this.#db.name);
   }
 
   async close(): Promise<void> {
-    this.#flush();
+    if (this.#db.open) this.#db.pragma("busy_timeout = 5000");
+    this.#flush(1);
     this.#db.close();
     this.#lock?.close();
   }
 
   /** Group commit: all that became ready in one turn of the event loop shares a transaction and an fsync. */
-  #flush(): void {
+  #flush(tries: number): void {
     const group = this.#pending;
     if (group.length === 0) return;
     this.#pending = [];
@@ -143,7 +151,10 @@ class SqliteDatabase implements Database {
         }
       });
     } catch (error) {
-      for (const commit of group) commit.reject(error);
+      if (isBusy(error) && tries > 1) {
+        this.#pending = group;
+        setTimeout(() => this.#flush(tries - 1), LOCK_PAUSE_MS);
+      } else for (const commit of group) commit.reject(error);
       return;
     }
     for (const { statements, resolve } of written) {
