@@ -9,7 +9,7 @@ export interface ConfigFile {
   faultAt(path: Path, problem: string): CountersignError;
 }
 
-/** A `#name` where a value belongs, and an `@name` at the start of one. */
+/** Between brackets, an unquoted `#name` also swallows the closing one. */
 const UNQUOTED_CHANNEL = /^[^#"'\n]*[{[][^#}\]\n]*[:,[] *(#[\w-]+)/m;
 const UNQUOTED_GROUP = /^@[\w.-]*/;
 
@@ -19,7 +19,7 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
   const fault = (offset: number, problem: string): CountersignError =>
     new CountersignError("config", `${name}:${lineCounter.linePos(offset).line}: ${problem}`);
 
-  const [offset, problem] = syntaxFault(document, text) ?? commentedValue(document) ?? [];
+  const [offset, problem] = syntaxFault(document, text) ?? commentedValue(document, text) ?? [];
   if (problem) throw fault(offset ?? 0, problem);
   try {
     return { value: document.toJS(), faultAt: (path, problem) => fault(offsetOf(document, path), problem) };
@@ -47,12 +47,12 @@ function syntaxFault({ errors: [error] }: Document, text: string): Fault | undef
 }
 
 /** `channel: #news` is valid YAML, and sets nothing. */
-function commentedValue(document: Document): Fault | undefined {
+function commentedValue(document: Document, text: string): Fault | undefined {
   let fault: Fault | undefined;
   visit(document, {
-    Scalar(_key, { value, comment = "", range }) {
-      const [word] = (value === null && /^[^\s#]+(?= *$| +#)/m.exec(comment ?? "")) || [];
-      if (word && comment?.startsWith(word)) fault ??= [range?.[0] ?? 0, needsQuotes(`#${word}`)];
+    Scalar(_key, { value, range }) {
+      const [, channel] = (value === null && range && /^ *(#[^\s#]+) *(?:#|\r|\n|$)/.exec(text.slice(range[0]))) || [];
+      if (channel && range) fault ??= [range[0], needsQuotes(channel)];
     },
   });
   return fault;
