@@ -1,0 +1,96 @@
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished, test } from "vitest";
+import { startSampleModel } from "../../src/sandbox/model/index.js";
+import { folderWith, writeFiles } from "../cli/support.js";
+import { execute, ROOT } from "./support/process.js";
+import { draftCycle, startSandbox } from "./support/sandbox.js";
+
+/** Where there is no prebuilt better-sqlite3 to download, each install compiles it. */
+const INSTALLING = { timeout: 20 * 60_000 };
+const NPX = ["npx", "--no", "countersign"];
+
+async function succeed(command, cwd, options = {}) {
+  const { code, stdout, stderr } = await execute(command, { cwd, ...options });
+  expect(code, `${command.join(" ")}\n${stdout}\n${stderr}`).toBe(0);
+  return stdout;
+}
+
+/** The working tree as a repository of its own, so that building it disturbs no other test. */
+async function snapshot() {
+  const copy = folderWith();
+  const files = await succeed(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], ROOT);
+  for (const file of files.split("\0")) if (file && existsSync(ROOT + file)) cpSync(ROOT + file, join(copy, file));
+  const git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Snapshot"]]) await succeed([...git, ...args], copy);
+  return copy;
+}
+
+async function installedFrom(source) {
+  // Without a package.json, npm would install into the nearest folder above that has one.
+  const cwd = folderWith({ "package.json": "{}" });
+  await succeed(["npm", "install", "--no-audit", "--no-fund", source], cwd);
+  return cwd;
+}
+
+async function runsTheCycle(cwd, command) {
+  const sandbox = await startSandbox({ cwd, command });
+  expect(await draftCycle(sandbox)).toEqual([expect.stringContaining("Monday")]);
+  expect((await fetch(`${sandbox.url}/main.js`)).status).toBe(200);
+  await sandbox.server.stop();
+  expect(sandbox.server.logs().at(-1).msg).toBe("Stopped");
+}
+
+test("installed from `npm pack`, the app, the documented example and a new project all work", INSTALLING, async () => {
+  const source = await snapshot();
+  symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
+  const tarball = (await succeed(["npm", "pack", "--silent"], source)).trim().split("\n").at(-1);
+  const cwd = await installedFrom(join(source, tarball));
+  await runsTheCycle(cwd, [...NPX, "start"]);
+
+  const [, ...tools] = /npm (install --save-dev .*)/.exec(await succeed([...NPX, "init"], cwd))[0].split(" ");
+  await succeed(["npm", ...tools, "--no-audit", "--no-fund"], cwd);
+  await succeed(["npx", "--no", "--", "tsc"], cwd);
+  expect(await succeed(["npx", "--no", "vitest", "run"], cwd)).toMatch(/2 passed/);
+
+  const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
+  rmSync(join(cwd, "workflows"), { recursive: true });
+  writeFiles(cwd, {
+    "workflows/announce.ts": fixture("announce.ts"),
+    "example/announce.ts": fixture("announce.ts"),
+    "example/without-slack.ts": fixture("without-slack.ts"),
+    "example/package.json": '{ "type": "module" }',
+    "example/tsconfig.json": '{ "compilerOptions": { "strict": true, "module": "nodenext", "types": ["node"] } }',
+  });
+  const model = await startSampleModel();
+  onTestFinished(model.close);
+  model.respondWith(() => "We launch on Monday.");
+  const env = { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: model.apiKey };
+  const subject = { topic: "our launch", text: "We launch on Monday." };
+
+  await succeed(["npx", "--no", "--", "tsc", "--project", "example"], cwd);
+  const printed = await succeed([process.execPath, "example/without-slack.js"], cwd, { env });
+  expect(JSON.parse(printed)).toEqual({ status: "waiting", subject, outputs: [], accepted: true });
+  const rehearsed = await succeed([...NPX, "run", "announce", "our launch"], cwd, { env, input: "a\n" });
+  expect(JSON.parse(rehearsed)).toEqual(subject);
+});
+
+test("installed from a git URL, `npx countersign start` runs the cycle", INSTALLING, async () => {
+  const cwd = await installedFrom(`git+${pathToFileURL(await snapshot())}`);
+  await runsTheCycle(cwd, [...NPX, "start"]);
+});
+
+test("in a checkout, `npm start` runs the cycle, and an edit to a bundled workflow takes effect", async () => {
+  const cwd = await snapshot();
+  symlinkSync(join(ROOT, "node_modules"), join(cwd, "node_modules"));
+  await succeed(["npm", "run", "build"], cwd);
+  await runsTheCycle(cwd, ["npm", "start"]);
+
+  const manifest = () =>
+    execute([process.execPath, "dist/src/cli/main.js", "manifest"], { cwd, env: { JITI_DEBUG: "1" } });
+  expect((await manifest()).stdout).not.toContain("[jiti]");
+  const source = readFileSync(join(cwd, "workflows/draft/index.ts"), "utf8");
+  writeFiles(cwd, { "workflows/draft/index.ts": source.replace(/description: "/, 'description: "Edited: ') });
+  expect((await manifest()).stdout).toMatch(/\[jiti\].*Edited: /s);
+});
