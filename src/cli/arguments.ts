@@ -29,7 +29,7 @@ export function wholeNumber(option: string, text: string, least: number): number
   throw misuse(`${option} takes a whole number from ${least} up, not "${text}".`);
 }
 
-function parse<O extends Options>(args: string[], options: O): { values: Values<O>; positionals: string[] } {
+export function parse<O extends Options>(args: string[], options: O): { values: Values<O>; positionals: string[] } {
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {

@@ -22,8 +22,13 @@ Usage: countersign COMMAND
   runs cancel ID
   runs checkpoints ID
   runs resume ID --from N [--repeat-effects]
+  runs forget ID...          Erase the content of ended runs for good
 
-Every "runs" command takes --json, and --sandbox to use the sandbox's database.
+  audit export [--run ID | --from DATE --to DATE] [--format jsonl|csv|html] [--output FILE]
+  audit verify [FILE] [--seal TOKEN]
+  audit seal                 Seal the record now, and print the token that vouches for it
+
+"runs" and "audit verify" take --json. "runs" and "audit" take --sandbox for the sandbox's database.
 Settings come from the environment, .env and countersign.yml.`;
 
 /** Each is loaded when it is called, so that a quick command does not wait for Bolt. */
@@ -34,6 +39,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["run", async () => (await import("./commands/run.js")).run],
   ["graph", async () => (await import("./commands/graph.js")).graph],
   ["runs", async () => (await import("./commands/runs.js")).runs],
+  ["audit", async () => (await import("./commands/audit.js")).audit],
 ]);
 
 /** Runs one command line and resolves with its exit code. */

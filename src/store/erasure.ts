@@ -1,4 +1,4 @@
-import type { Statement } from "./database.js";
+import type { Database, Statement } from "./database.js";
 import { hasEnded, type Run } from "./runs.js";
 
 /** The step of a run that has no checkpoint any more. */
@@ -27,4 +27,10 @@ export function eraseContent(runId: string): Statement[] {
       ...RUN_TABLES.map((table) => `DELETE FROM ${table} WHERE run_id = ?`),
     ].map((sql) => ({ sql, params: [runId] })),
   ];
+}
+
+/** Mail that waits to be sent and names no run, such as a private note. It may quote any run. */
+export async function countUnsentNotes(db: Database): Promise<number> {
+  const [row] = await db.query<{ count: number }>("SELECT COUNT(*) AS count FROM outbox WHERE run_id IS NULL");
+  return row?.count ?? 0;
 }

@@ -1,6 +1,7 @@
 import { RUN_STATUSES, type RunStatus } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { misuse, readArguments, wholeNumber } from "../arguments.js";
+import { forgetAs } from "../audit/forget.js";
 import { suggest } from "../near-miss.js";
 import { checkpointList, runList, runReport, stalledList } from "../runs/reports.js";
 import { visit } from "../runs/visit.js";
@@ -84,7 +85,9 @@ const resume: Action = (args, shell) => {
   });
 };
 
-const ACTIONS = new Map(Object.entries({ list, show, checkpoints, retry, cancel, resume }));
+const forget: Action = (args, shell) => forgetAs(operator(shell), args, shell);
+
+const ACTIONS = new Map(Object.entries({ list, show, checkpoints, retry, cancel, resume, forget }));
 
 export const runs: Command = async ([name = "list", ...args], shell) => {
   const action = ACTIONS.get(name);

@@ -10,17 +10,18 @@ import { print, type Shell } from "../shell.js";
 export async function visit<T>(
   { cwd, env, stderr }: Shell,
   { sandbox }: { sandbox?: boolean },
-  work: (runtime: Runtime) => Promise<T>,
+  work: (runtime: Runtime, engine: Engine) => Promise<T>,
 ): Promise<T> {
   const isNamed = variable(env, "DATABASE_URL") !== undefined;
   const hasSlack = slackVariables(env).length > 0;
   const path = sandbox || !(isNamed || hasSlack) ? SANDBOX_DATABASE : databasePath(env);
-  const runtime = new Runtime(new Engine(openSqlite(resolve(cwd, path), "visitor"), { workflows: [] }));
+  const engine = new Engine(openSqlite(resolve(cwd, path), "visitor"), { workflows: [] });
+  const runtime = new Runtime(engine);
   if (!sandbox && !hasSlack) {
     print(stderr, isNamed ? `Using ${path}. For the sandbox's runs, add --sandbox.` : `Using the sandbox's ${path}.`);
   }
   try {
-    return await work(runtime);
+    return await work(runtime, engine);
   } finally {
     await runtime.close({ grace: 0 });
   }

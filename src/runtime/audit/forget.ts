@@ -1,5 +1,5 @@
 import { auditOf } from "../../store/audit.js";
-import { eraseContent, FORGOTTEN_STEP, isForgotten } from "../../store/erasure.js";
+import { countUnsentNotes, eraseContent, FORGOTTEN_STEP, isForgotten } from "../../store/erasure.js";
 import { lastMark, setMark } from "../../store/marks.js";
 import { hasEnded, listRuns, RUN_STATUSES, type RunStatus } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
@@ -11,26 +11,26 @@ const RUNS_PER_COMMIT = 50;
 
 type Books = Pick<Core, "db" | "ledger">;
 
+/** Where the database may still hold what forgotten runs said. */
+export interface Remains {
+  /** Runs that share content with them through a resume. */
+  copies: string[];
+  /** Messages that are still to be sent and belong to no run. */
+  unsentNotes: number;
+}
+
 /**
- * Erases the content of ended runs, then rewrites the database's files so that no trace of it is left. Nothing is
- * erased unless all have ended. `copies` names the runs that share content with these through a resume, and keep it.
+ * Erases the content of ended runs, then rewrites the database's files so that no trace of it is left.
+ * Nothing is erased unless all have ended.
  */
-export async function forgetRuns({ db, ledger }: Books, ids: string[], by: string): Promise<{ copies: string[] }> {
+export async function forgetRuns(books: Books, ids: string[], by: string): Promise<Remains> {
+  const { db, ledger } = books;
   for (const id of ids) await ledger.change(id, refuseUnlessEnded);
   await Promise.all(ids.map((id) => ledger.change(id, (change) => forget(change, "request", by))));
+  // Counted first: a note that is sent after the files were rewritten can leave traces in them.
+  const unsentNotes = await countUnsentNotes(db);
   await db.scrub();
-
-  const relatives = new Set(ids);
-  const copies: string[] = [];
-  // A set's iterator also visits what is added meanwhile.
-  for (const id of relatives) {
-    if (!(await ledger.change(id, ({ run }) => isForgotten(run)))) copies.push(id);
-    for (const { kind, facts } of await auditOf(db, id)) {
-      const relative = (kind === "run.started" && facts.parent) || (kind === "run.resumed" && facts.child);
-      if (typeof relative === "string") relatives.add(relative);
-    }
-  }
-  return { copies };
+  return { copies: await copiesOf(books, ids), unsentNotes };
 }
 
 /** Erases the content of the runs that ended before a time, and returns their number. The files are not rewritten. */
@@ -56,6 +56,20 @@ async function forgetWithStatus({ db, ledger }: Books, status: RunStatus, endedB
     count += due.length;
     after = last;
   }
+}
+
+async function copiesOf({ db, ledger }: Books, ids: string[]): Promise<string[]> {
+  const relatives = new Set(ids);
+  const copies: string[] = [];
+  // A set's iterator also visits what is added meanwhile.
+  for (const id of relatives) {
+    if (!(await ledger.change(id, ({ run }) => isForgotten(run)))) copies.push(id);
+    for (const { kind, facts } of await auditOf(db, id)) {
+      const relative = (kind === "run.started" && facts.parent) || (kind === "run.resumed" && facts.child);
+      if (typeof relative === "string") relatives.add(relative);
+    }
+  }
+  return copies;
 }
 
 function refuseUnlessEnded({ run: { id, status } }: Change): void {
