@@ -2,17 +2,21 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseRequestId } from "../review/request.js";
-import { settles } from "../runtime/events.js";
+import { Engine } from "../runtime/engine.js";
 import type { Publisher, RuntimeOptions } from "../runtime/options.js";
-import { openRuntime, type Runtime } from "../runtime/runtime.js";
+import { Runtime } from "../runtime/runtime.js";
 import type { RunView } from "../runtime/views.js";
 import type { RunResult, Workflow } from "../runtime/workflow.js";
+import { openSqlite } from "../store/sqlite.js";
 import type { Publication } from "../workflow/context.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import { type FakeClock, fakeClock } from "./fake-clock.js";
 
-export type TestOptions = Omit<RuntimeOptions, "database" | "workflows" | "publisher" | "clock"> & {
+/** The runtime looks for what has fallen due once a second. */
+const LEAST_ADVANCE = 1000;
+
+type TestOptions = Omit<RuntimeOptions, "database" | "workflows" | "publisher" | "clock"> & {
   clock?: FakeClock;
 };
 
@@ -26,7 +30,7 @@ export interface WorkflowTest<In, Out> {
   start(input: In, options?: { by?: string }): Promise<RunView<Out>>;
   /** Answers a request, by default as "reviewer". Throws if the answer does not count. */
   respond(...answer: Parameters<RunResult<Out>["respond"]>): Promise<RunView<Out>>;
-  /** Moves the clock on, and lets the run try again if that has fallen due. */
+  /** Moves the clock on, by a second at least, and lets retries and deadlines that fall due happen. */
   advance(runId: string, time: Duration): Promise<RunView<Out>>;
   /** Stops as a crash would, and opens the database again, with new code if given. */
   restart(deployed?: Pick<Workflow, "graph">): Promise<void>;
@@ -41,9 +45,19 @@ export async function testWorkflow<In, Out>(
 ): Promise<WorkflowTest<In, Out>> {
   const folder = mkdtempSync(join(tmpdir(), "countersign-test-"));
   const published: Publication[] = [];
-  const fixed = { ...options, clock, database: join(folder, "runs.db"), publisher: recordingTo(published) };
+  const publisher = recordingTo(published);
+  let engine: Engine;
+  let runtime: Runtime;
+
+  async function open({ graph }: Pick<Workflow, "graph">): Promise<void> {
+    const db = openSqlite(join(folder, "runs.db"), "driver");
+    engine = new Engine(db, { ...options, clock, publisher, workflows: [{ graph }] });
+    runtime = new Runtime(engine);
+    await engine.drive();
+  }
+
   let code: Pick<Workflow, "graph"> = workflow;
-  let runtime = await openRuntime({ ...fixed, workflows: [code] });
+  await open(code);
   const settled = (id: string): Promise<RunView<Out>> => runtime.settled(id) as Promise<RunView<Out>>;
 
   return {
@@ -58,19 +72,14 @@ export async function testWorkflow<In, Out>(
       return settled(parseRequestId(requestId)?.runId as string);
     },
     async advance(runId, time) {
-      const { retryAt } = await runtime.getRun(runId);
-      const ms = milliseconds(time);
-      const due = retryAt !== undefined && Date.parse(retryAt) <= clock.now() + ms;
-      const events = due ? runtime.events(runId) : [];
-      // What has fallen due is found by a poll, which may be up to a second away.
-      clock.advance(due ? Math.max(ms, 1000) : ms);
-      for await (const event of events) if (settles(event)) break;
+      clock.advance(Math.max(milliseconds(time), LEAST_ADVANCE));
+      await engine.idle();
       return settled(runId);
     },
     async restart(deployed = code) {
       await runtime.close({ grace: 0 });
       code = deployed;
-      runtime = await openRuntime({ ...fixed, workflows: [code] });
+      await open(code);
     },
     async close() {
       await runtime.close({ grace: 0 });

@@ -69,3 +69,10 @@ test("advance lets a stalled run try again when its time has come, and not befor
   expect((await t.advance(id, 1)).outputs).toEqual([2]);
   expect((await t.advance(id, "1d")).status).toBe("completed");
 });
+
+test("advance lets a review expire", async () => {
+  const t = await tested(posting(), { settings: { posting: { review: { expireAfter: "7d" } } } });
+  const { id } = await t.start("text");
+  expect((await t.advance(id, "6d")).status).toBe("waiting");
+  expect((await t.advance(id, "1d")).status).toBe("expired");
+});
