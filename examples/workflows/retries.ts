@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { once } from "node:events";
 import { executor, StepError, workflow } from "countersign";
 import { fakeClock } from "countersign/testing";
 import { z } from "zod";
@@ -9,7 +9,10 @@ let calls = 0;
 /** A sample service that is first busy, then hangs, then answers. */
 async function fetchRate(currency: string, signal: AbortSignal): Promise<string> {
   if (++calls === 1) throw new StepError("busy", "The rates service is busy.", { transient: true });
-  if (calls === 2) await Promise.all([delay(60_000, undefined, { signal }), clock.advance(60_000)]);
+  if (calls === 2) {
+    setImmediate(() => clock.advance(60_000));
+    await once(signal, "abort");
+  }
   return `${currency} is at 1.08`;
 }
 

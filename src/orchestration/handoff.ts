@@ -21,7 +21,7 @@ export interface HandoffOptions extends TeamOptions<Agent> {
 
 const reply = question({
   name: "reply",
-  answer: z.object({ reply: z.string().optional().describe("Leave it empty to end the conversation.") }),
+  answer: z.object({ reply: z.string().optional().describe("Leave it empty to end the conversation") }),
 });
 
 export function handoffBlueprint(options: HandoffOptions): Blueprint<Prompt> {
