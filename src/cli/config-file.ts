@@ -31,9 +31,8 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
 type Fault = [offset: number, problem: string];
 
 function syntaxFault({ errors: [error] }: Document, text: string): Fault | undefined {
-  const oddSpace = /^ *[\u00a0\u2000-\u200b\u202f\u3000]/m.exec(text);
-  if (oddSpace)
-    return [oddSpace.index, "This line is indented with a no-break or other special space. Use plain spaces."];
+  const oddSpace = /^ *(?:[\w-]+:? *)?[\u00a0\u2000-\u200b\u202f\u3000]/m.exec(text);
+  if (oddSpace) return [oddSpace.index, "This line has a no-break or other special space. Use plain spaces."];
   if (!error) return undefined;
   const [offset] = error.pos;
   const channel = UNQUOTED_CHANNEL.exec(text);
