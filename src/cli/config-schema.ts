@@ -1,4 +1,7 @@
 import { z } from "zod";
+import { isTimeZone, WEEKDAYS } from "../review/calendar.js";
+import { parseMoney } from "../review/money.js";
+import { crossCheck } from "../review/settings.js";
 import { milliseconds } from "../workflow/duration.js";
 
 /** Text that `read` turns into a value, or into nothing if it is not what `expected` describes. */
@@ -25,10 +28,12 @@ const Member = written(
   (text) => (/^@[^\s#@,]+$/.test(text) ? text.toLowerCase() : slackId(text, "UWS")),
 );
 
-const People = z.preprocess(
-  (given) => (typeof given === "string" ? given.split(",") : given),
-  z.array(Member, "a list of people and groups"),
-);
+/** Also takes "a, b", or one item alone. */
+function listOf<T>(item: z.ZodType<T>, expected: string): z.ZodType<T[]> {
+  return z.preprocess((given) => (typeof given === "string" ? given.split(",") : given), z.array(item, expected));
+}
+
+const People = listOf(Member, "a list of people and groups");
 
 const Switch = written("true or false", (text) => z.stringbool().safeParse(text).data);
 
@@ -39,6 +44,8 @@ const Duration = written("a duration with its unit, such as 30m, 4h or 7d", (tex
     return undefined;
   }
 });
+
+const LongerThanZero = Duration.refine((span) => span > 0, "longer than 0");
 
 const SlashCommand = written("a slash command of at most 32 characters, such as /draft", (text) =>
   /^\/?[\p{L}\d_-]{1,31}$/u.test(text) ? text.toLowerCase().replace(/^\/?/, "/") : undefined,
@@ -63,21 +70,63 @@ function byName<Schema extends z.ZodType>(schema: Schema): z.ZodType<Record<stri
   return heading(z.record(z.string(), schema, "a group of names, each with its settings under it"));
 }
 
+const Deadline = written("a duration with its unit, such as 4h or 7d, or never", (text) =>
+  /^never$/i.test(text) ? ("never" as const) : LongerThanZero.safeParse(text).data,
+);
+
+const Quorum = written("a whole number, 1 or more", (text) => (/^[1-9]\d{0,2}$/.test(text) ? Number(text) : undefined));
+
+const Amount = written("an amount and its currency, with no separator for thousands, such as 500 USD", (text) => {
+  const money = parseMoney(text);
+  return money && `${money.value} ${money.currency}`;
+});
+
+const TimeZone = written("a time zone, such as Europe/Berlin", (text) => (isTimeZone(text) ? text : undefined));
+
+const Weekday = written("a day of the week, such as mon", (text) =>
+  /^[a-z]+$/i.test(text) ? WEEKDAYS.find((day) => text.toLowerCase().startsWith(day)) : undefined,
+);
+
+const SomePeople = People.refine((people) => people.length > 0, "at least one person or group").optional();
+const stage = { approvers: SomePeople, quorum: Quorum.optional() };
+const StageName = written("a name of at most 40 characters", (text) => (text && text.length <= 40 ? text : undefined));
+const signatories = {
+  ...stage,
+  stages: z
+    .array(section({ name: StageName.optional(), ...stage }), "a list of stages")
+    .min(1, "at least one stage")
+    .max(10, "at most 10 stages")
+    .optional(),
+};
+
 const WorkflowConfig = section({
   enabled: Switch.optional(),
   command: SlashCommand.optional(),
   review: section({
     channel: Channel.optional(),
-    approvers: People.refine((people) => people.length > 0, "at least one person or group").optional(),
+    ...signatories,
     selfApproval: Switch.optional(),
+    editorApproval: Switch.optional(),
+    standIns: SomePeople,
+    remindAfter: Deadline.optional(),
+    escalateAfter: LongerThanZero.optional(),
+    escalateTo: SomePeople,
+    expireAfter: Deadline.optional(),
   }).optional(),
+  tiers: z.array(section({ above: Amount, ...signatories }), "a list of tiers").optional(),
   publish: section({ channel: Channel.optional() }).optional(),
-});
+}).superRefine(crossCheck);
 
 /** countersign.yml. Each message completes the sentence "… must be". */
 export const ConfigSchema = section({
   admins: People.default([]),
   stalledAfter: Duration.default(milliseconds("24h")),
+  timeZone: TimeZone.optional(),
+  workingDays: listOf(Weekday, "a list of days, such as [mon, tue]")
+    .refine((days) => days.length > 0, "at least one day")
+    .optional(),
+  retainFor: LongerThanZero.optional(),
+  audit: section({ sealChannel: Channel.optional() }).optional(),
   prices: byName(section({ input: Price, output: Price })).default({}),
   workflows: byName(WorkflowConfig).default({}),
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Host } from "../workflow/context.js";
 import type { ReviewNode, ReviewPort, Source, Target } from "../workflow/graph.js";
 import { type Json, storable } from "../workflow/json.js";
-import type { Request, View } from "../workflow/request.js";
+import type { Money, Request, View } from "../workflow/request.js";
 import type { Decision, HumanReviewRequest, RequestResponse } from "./request.js";
 import { checkedView } from "./view.js";
 
@@ -11,6 +11,13 @@ export interface HumanReviewOptions<Subject extends z.ZodType> {
   subject: Subject;
   /** Show everything that the approval will cause: a reviewer can only approve what they see. */
   show: (subject: z.output<Subject>) => View;
+  /** Adds the Edit button. `apply` returns the subject with the new text in it, or throws to say why it cannot. */
+  edit?: {
+    text: (subject: z.output<Subject>) => string;
+    apply: (subject: z.output<Subject>, text: string) => z.input<Subject>;
+  };
+  /** Makes this a review of money: it has no default approver, and the amount picks its tier. */
+  amount?: (subject: z.output<Subject>) => Money;
 }
 
 /** Where answers of one kind leave a review. It is also their schema, to be used as an executor's input. */
@@ -31,18 +38,31 @@ const PORTS = { approve: "approved", revise: "revised", reject: "rejected" } as 
   ReviewPort
 >;
 
+const Amount = z.object({ value: z.number().min(0), currency: z.string().length(3).toUpperCase() });
+
 /** A node at which the run waits, at no cost, until an entitled person decides. */
 export function humanReview<Subject extends z.ZodType>({
   id,
   subject,
   show,
+  edit,
+  amount,
 }: HumanReviewOptions<Subject>): HumanReview<z.input<Subject>, z.output<Subject>> {
+  const copy = (value: Json): z.output<Subject> => storable(value) as z.output<Subject>;
   const node: ReviewNode = {
     kind: "review",
     id,
     input: subject,
-    request: (value, revisable) => reviewRequest(value, show(storable(value) as z.output<Subject>), revisable),
-    portOf: (answer) => PORTS[(answer as RequestResponse).decision],
+    request: (value, { revisable, editable }) => ({
+      ...reviewRequest(value, show(copy(value)), revisable),
+      ...(edit && editable && { editable: z.string().parse(edit.text(copy(value))) }),
+      ...(amount && { amount: Amount.parse(amount(copy(value))) }),
+    }),
+    outcomeOf(answer) {
+      const { decision, value } = answer as { decision: Decision | "edit"; value: string };
+      return decision === "edit" ? { edited: value } : { port: PORTS[decision] };
+    },
+    applyEdit: edit && ((value, text) => edit.apply(copy(value), text)),
   };
 
   function port<Kind extends Decision>(decision: Kind): Port<z.output<Subject>, Kind> {

@@ -1,50 +1,66 @@
 import { z } from "zod";
 import { describeIssues } from "../workflow/values.js";
-import { isApprover, type Person } from "./policy.js";
+import { isExpired } from "./deadlines.js";
+import { withVote } from "./progress.js";
 import type { Refusal } from "./refusal.js";
-import type { Answer, RequestHead, StoredRequest } from "./request.js";
+import { type Answer, isSuperseded, type RequestHead, type StoredRequest, type Vote } from "./request.js";
+import { type Actor, awaited, currentStage, mayReview, type Requester, voteOf } from "./seats.js";
 
 export interface Case {
-  run: { workflow: string; requester: string; ended: boolean };
+  run: Requester & { ended: boolean };
   /** The version that the person answered, and the newest one on the same card. */
   named: RequestHead;
   latest: StoredRequest;
-  person: Person;
+  actor: Actor;
   answer: Answer;
+  /** When the person acted, which after downtime can be long before we hear of it. */
+  sentAt: number;
   /** If the caller says what content they saw. */
   digest?: string;
 }
 
-/** `close` decides the latest version. `hold` keeps the answer for the version now being written. */
-export type Verdict = { kind: "close" } | { kind: "hold" } | { kind: "refuse"; refusal: Refusal };
+export type Verdict =
+  /** Decides the latest version. */
+  | { kind: "close"; vote?: Vote }
+  /** An approval that counts, while more are needed. */
+  | { kind: "count"; vote: Vote }
+  /** Kept for the version now being written. */
+  | { kind: "hold" }
+  | { kind: "refuse"; refusal: Refusal };
 
 export function judge(matter: Case): Verdict {
+  const { run, latest, actor, answer } = matter;
   const refusal = unentitled(matter) ?? tooLate(matter) ?? unfitting(matter);
   if (refusal) return { kind: "refuse", refusal };
-  return { kind: matter.latest.status === "open" ? "close" : "hold" };
+  if (answer.decision !== "approve") return { kind: latest.status === "open" ? "close" : "hold" };
+  const vote = voteOf(latest, run, actor, answer.at);
+  if ("reason" in vote) return { kind: "refuse", refusal: vote };
+  return { kind: currentStage(withVote(latest, vote)) ? "count" : "close", vote };
 }
 
-function unentitled({ run, latest: { policy, terms }, person, answer }: Case): Refusal | undefined {
-  const isRequester = person.id === run.requester;
-  const notEntitled: Refusal = { reason: "not-entitled", standing: person.standing, approvers: policy.approvers };
-  if (terms.kind === "question" && terms.askOf === "requester") {
-    return isRequester ? undefined : { reason: "not-entitled", standing: "member", approvers: [run.requester] };
-  }
+function unentitled({ run, latest, actor, answer }: Case): Refusal | undefined {
+  const isRequester = actor.id === run.requester;
+  const notEntitled: Refusal = { reason: "not-entitled", standing: actor.standing, approvers: awaited(latest, run) };
+  if (latest.askOf) return actor.id === latest.askOf ? undefined : { ...notEntitled, standing: "member" };
   const signsOff = answer.decision === "approve" || answer.decision === "answer";
   if (isRequester && !signsOff) return undefined;
-  if (isRequester && !policy.selfApproval) return { reason: "self-approval", workflow: run.workflow };
-  return isApprover(policy, person) ? undefined : notEntitled;
+  if (isRequester && !latest.policy.selfApproval) return { reason: "self-approval", workflow: run.workflow };
+  return mayReview(latest, run, actor) ? undefined : notEntitled;
 }
 
-/** Only approvals go stale. Feedback and rejections carry over to the newest version. */
-function tooLate({ run, named, latest, answer }: Case): Refusal | undefined {
-  if (latest.status === "revised" && run.ended) return { reason: "closed", status: "withdrawn" };
-  if (latest.status !== "open" && latest.status !== "revised") {
+/** Approvals and edits concern one exact text and go stale. Feedback and rejections carry over to the newest version. */
+function tooLate({ run, named, latest, answer, sentAt }: Case): Refusal | undefined {
+  const superseded = isSuperseded(latest);
+  if (superseded && run.ended) return { reason: "closed", status: "withdrawn" };
+  if (!superseded && latest.status !== "open")
     return { reason: "closed", status: latest.status, by: latest.answer?.by };
-  }
-  if (answer.decision === "approve") {
-    if (latest.status === "revised") return { reason: "revising", answered: latest.version };
-    return named.id === latest.id ? undefined : { reason: "stale", answered: named.version, current: latest.version };
+  if (!superseded && isExpired(latest, sentAt)) return { reason: "closed", status: "expired" };
+  if (answer.decision === "approve" || answer.decision === "edit") {
+    const what = answer.decision === "edit" ? "edit" : "approval";
+    if (superseded) return { reason: "revising", what, answered: latest.version };
+    return named.id === latest.id
+      ? undefined
+      : { reason: "stale", what, answered: named.version, current: latest.version };
   }
   const earlier = [named.answer, ...named.held, ...latest.held];
   const repeats = earlier.some(
@@ -62,15 +78,25 @@ function unfitting({ named, latest: { terms }, answer, digest }: Case): Refusal 
     const { error } = z.fromJSONSchema(terms.form).safeParse(answer.value);
     return error && invalid(`The answer does not fit the question (${describeIssues(error)}).`);
   }
-  if (answer.decision === "answer") return invalid("This is a review: approve, revise or reject it.");
-  if (answer.decision === "approve") return undefined;
-  if (!terms.revisable) return { reason: "not-revisable" };
-  return answer.feedback.trim() === "" ? invalid("Say what should change.") : undefined;
+  switch (answer.decision) {
+    case "answer":
+      return invalid("This is a review: approve, revise or reject it.");
+    case "approve":
+      return undefined;
+    case "revise":
+      if (!terms.revisable) return { reason: "not-revisable" };
+      return answer.feedback.trim() === "" ? invalid("Say what should change.") : undefined;
+    case "edit":
+      if (terms.editable === undefined) return invalid("This request cannot be edited.");
+      if (answer.value === terms.editable) return { reason: "unchanged" };
+      return String(answer.value).trim() === "" ? invalid("An edit cannot leave the text empty.") : undefined;
+  }
 }
 
 /** The one answer that held ones amount to: a rejection if there is any, else all of the feedback. */
 export function mergeHeld(held: Answer[]): Answer | undefined {
-  const [first] = held;
+  const [first, ...rest] = held;
   const rejection = held.find(({ decision }) => decision === "reject");
-  return rejection ?? (first && { ...first, feedback: held.map(({ feedback }) => feedback).join("\n\n") });
+  const feedback = held.map((answer) => answer.feedback).join("\n\n");
+  return rejection ?? (first && { ...first, feedback, with: rest.map(({ by }) => by) });
 }

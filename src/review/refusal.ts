@@ -3,11 +3,24 @@ import type { RequestStatus } from "./request.js";
 
 /** Why a response changed nothing. */
 export type Refusal =
-  | { reason: "unknown" | "unverified" | "duplicate" | "not-revisable" | "wrong-digest" }
+  | {
+      reason:
+        | "unknown"
+        | "unverified"
+        | "duplicate"
+        | "not-revisable"
+        | "wrong-digest"
+        | "unchanged"
+        | "own-edit"
+        | "raised-amount";
+    }
+  | { reason: "voted"; by?: string }
+  | { reason: "seat-taken"; principal: string }
+  | { reason: "other-stage"; stage: string }
   | { reason: "self-approval"; workflow: string }
   | { reason: "not-entitled"; standing: Person["standing"]; approvers?: string[] }
-  | { reason: "stale"; answered: number; current: number }
-  | { reason: "revising"; answered: number }
+  | { reason: "stale"; what: "approval" | "edit"; answered: number; current: number }
+  | { reason: "revising"; what: "approval" | "edit"; answered: number }
   | { reason: "closed"; status: RequestStatus; by?: string }
   | { reason: "invalid" | "damaged"; problem: string };
 
@@ -32,7 +45,7 @@ export function explain(refusal: Refusal, name: (id: string) => string = String)
     case "wrong-digest":
       return "That answer names other content than this request holds, so it did not count.";
     case "self-approval":
-      return `You started this run, so someone else has to approve it. To let requesters approve their own runs, set \`workflows.${refusal.workflow}.review.selfApproval: true\` in countersign.yml.`;
+      return `You started this run, so someone else has to approve it. To let requesters approve their own runs, set \`workflows.${refusal.workflow}.review.selfApproval: true\` in countersign.yml. It holds for new requests, and for this one once an admin applies the current policy.`;
     case "not-entitled": {
       const who = refusal.approvers ? refusal.approvers.map(name).join(", ") || "nobody" : "any full member";
       const why =
@@ -41,11 +54,25 @@ export function explain(refusal: Refusal, name: (id: string) => string = String)
           : `${STANDINGS[refusal.standing]} cannot answer this unless they are named`;
       return `${why}, so nothing changed. Who may: ${who}.`;
     }
+    case "own-edit":
+      return "You edited this text, so someone else has to approve it.";
+    case "raised-amount":
+      return "You raised the amount, so someone else has to approve it.";
+    case "voted":
+      return `${refusal.by ? `${name(refusal.by)} has already approved this in your name` : "You have already approved this"}. The remaining approvals must come from others.`;
+    case "seat-taken":
+      return `You stand in for ${name(refusal.principal)}, whose approval is already given or cannot count here.`;
+    case "other-stage":
+      return `This is now with ${refusal.stage}, which you are not part of, so your approval did not count. You will be mentioned when it is your turn.`;
+    case "unchanged":
+      return "The text is the same as before, so there is no new version.";
     case "stale":
-      return `That approval was for version ${refusal.answered}, so it did not count. Read version ${refusal.current} and approve it if you agree.`;
+      return `That ${refusal.what} was for version ${refusal.answered}, so it did not count. Please read version ${refusal.current} first.`;
     case "revising":
-      return `Version ${refusal.answered} is being revised, so your approval did not count. The new version will need its own.`;
+      return `Version ${refusal.answered} is being revised, so your ${refusal.what} did not count. Please wait for the new version.`;
     case "closed":
+      if (refusal.status === "expired")
+        return "This request has expired, so nothing changed. Its requester can start it again.";
       return `This was already ${refusal.status}${refusal.by ? ` by ${name(refusal.by)}` : ""}, so nothing changed.`;
     case "invalid":
     case "damaged":

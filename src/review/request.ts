@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from "../workflow/json.js";
-import type { View } from "../workflow/request.js";
+import type { Json } from "../workflow/json.js";
+import type { Money, Terms, View } from "../workflow/request.js";
 import type { Policy } from "./policy.js";
 
 /** One version of a subject, put before people. A changed subject is a new request. */
@@ -27,18 +27,57 @@ export type RequestResponse<Subject = Json, Kind extends Decision = Decision> = 
 
 /** What a person said, as it is kept with the request. */
 export type Answer = {
-  decision: Decision | "answer";
+  decision: Decision | "edit" | "answer";
   feedback: string;
-  /** The reply to a question. */
+  /** The reply to a question, or an edited text. */
   value?: Json;
   by: string;
+  /** Others whose feedback is merged into this. */
+  with?: string[];
   at: number;
 };
 
-export type RequestStatus = "open" | "approved" | "revised" | "rejected" | "answered" | "withdrawn";
+/** An approval. `seat` is the approver in whose name it was given: `by`, unless `by` stood in. */
+export type Vote = { by: string; seat: string; stage: number; at: number };
 
-/** A request's place in its run, and what people have done with it. */
-export interface RequestHead extends Omit<HumanReviewRequest, "subject"> {
+/** The latest change in who is awaited, other than a new version. */
+export type Turn = { number: number; reason: "stage" | "handover" | "reassigned" | "policy"; by: string };
+
+export type RequestStatus =
+  "open" | "approved" | "revised" | "edited" | "rejected" | "answered" | "expired" | "withdrawn";
+
+/** The rules of a request, and what people have done with it. */
+export interface Progress {
+  policy: Policy;
+  amount?: Money;
+  /** For a question that only this person may answer. */
+  askOf?: string;
+  votes: Vote[];
+  /** The answer that closed it, and the checkpoint that it closed with. */
+  answer?: Answer;
+  closedStep?: number;
+  /** Feedback and rejections that came while the next version was being written. */
+  held: Answer[];
+  /** Who has edited, or raised the amount of, this or an earlier version. */
+  editors: string[];
+  raisers: string[];
+  handovers: { from: string; to: string }[];
+  /** Stages whose approvers an admin has replaced. */
+  reassigned: number[];
+  turn?: Turn;
+  /** Since when the people now awaited have been. */
+  waitingSince: number;
+  reminders: number;
+  remindedAt?: number;
+  escalated?: boolean;
+  expiresAt?: number;
+  /** Why nobody can complete it. While `unchecked`, that has yet to be looked into. */
+  blocked?: string;
+  unchecked?: boolean;
+}
+
+/** A request's place in its run, without its content. */
+export interface RequestHead extends Omit<HumanReviewRequest, "subject">, Progress {
   runId: string;
   /** Counts the run's requests, from 1. */
   ordinal: number;
@@ -49,15 +88,9 @@ export interface RequestHead extends Omit<HumanReviewRequest, "subject"> {
   task: string;
   name: string;
   openedAt: number;
-  /** The checkpoints that it opened and closed with. */
+  /** The checkpoint that it opened with. */
   step: number;
-  closedStep?: number;
-  /** As configured when it opened. */
-  policy: Policy;
   status: RequestStatus;
-  answer?: Answer;
-  /** Feedback and rejections that came while the next version was being written. */
-  held: Answer[];
 }
 
 export interface StoredRequest extends RequestHead {
@@ -66,8 +99,10 @@ export interface StoredRequest extends RequestHead {
   terms: Terms;
 }
 
-export type Terms =
-  { kind: "review"; revisable: boolean } | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers" };
+/** Whether a newer version has taken its place, or is about to. */
+export function isSuperseded({ status }: RequestHead): boolean {
+  return status === "revised" || status === "edited";
+}
 
 export function requestId(runId: string, ordinal: number): string {
   return `${runId}.${ordinal}`;

@@ -1,9 +1,12 @@
+import type { RequestHead } from "../review/request.js";
 import { type AuditEvent, appendAudit } from "../store/audit.js";
 import { loadCheckpoint, saveCheckpoint } from "../store/checkpoints.js";
 import type { Statement } from "../store/database.js";
+import { openRequests } from "../store/requests.js";
 import type { RunStore } from "../store/run-store.js";
 import { hasEnded, type Run, type RunStatus, type Stall } from "../store/runs.js";
 import type { Checkpoint } from "../workflow/checkpoint.js";
+import { CountersignError } from "../workflow/errors.js";
 import type { RunEventBody } from "./events.js";
 
 /** A run as it was last committed. The checkpoint is read only when needed, so a damaged one can be reported. */
@@ -22,8 +25,8 @@ export class Change {
   readonly events: RunEventBody[] = [];
   /** Runs that start in the same commit. */
   readonly children: Change[] = [];
-  /** Requests that this change closes. The database still shows them as open. */
-  readonly closed = new Set<number>();
+  /** Requests as this change leaves them, by ordinal. The database does not show that yet. */
+  readonly requests = new Map<number, RequestHead>();
   /** Whether people looking at the run's cards should see a difference. */
   visible = false;
   readonly #base: Snapshot;
@@ -47,8 +50,17 @@ export class Change {
 
   async checkpoint(): Promise<Checkpoint> {
     if (this.#next) return this.#next;
+    if (this.run.step < 0)
+      throw new CountersignError("forgotten", "This run has been forgotten: its content is erased.");
     this.#base.checkpoint ??= (await loadCheckpoint(this.store, this.run.step)).checkpoint;
     return this.#base.checkpoint;
+  }
+
+  async openRequests(): Promise<RequestHead[]> {
+    const stored = this.#base.run.requestCount > 0 ? await openRequests(this.store) : [];
+    return [...stored.filter(({ ordinal }) => !this.requests.has(ordinal)), ...this.requests.values()].filter(
+      ({ status }) => status === "open",
+    );
   }
 
   saveCheckpoint(checkpoint: Checkpoint): void {

@@ -1,17 +1,19 @@
 import { loadCheckpoint } from "../store/checkpoints.js";
 import { findEffect, listEffects } from "../store/effects.js";
+import { involve } from "../store/involvement.js";
 import { deleteNotesNamed } from "../store/notes.js";
 import { allRequests } from "../store/requests.js";
 import { hasEnded, type Origin } from "../store/runs.js";
-import type { Checkpoint } from "../workflow/checkpoint.js";
+import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { begin } from "../workflow/superstep.js";
-import { advance, renewBudget, shortTitle, withdrawRequests } from "./advance.js";
+import { advance, shortTitle } from "./advance.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { type Effects, recordEffect } from "./effects.js";
 import { FAILURES } from "./notebook.js";
+import { renewBudget, withdrawRequests } from "./requests.js";
 
 export interface StartOptions {
   by: string;
@@ -59,10 +61,17 @@ export async function draftRun(
     origin,
     title: shortTitle(title ?? (typeof input === "string" ? input : "")),
   });
-  change.audit({ kind: "run.started", actor: by, facts: { workflow } });
-  change.events.push({ type: "run.started" });
-  await advance(core, change, transition, 0);
+  await open(core, change, transition, by);
   return change;
+}
+
+async function open(core: Core, change: Change, transition: Transition, by: string, step?: number): Promise<void> {
+  const { id, workflow, requester, parent, origin } = change.run;
+  change.audit({ kind: "run.started", actor: by, facts: { workflow, parent, step } });
+  change.events.push({ type: "run.started" });
+  if (origin)
+    change.write([involve({ runId: id, ordinal: 0, role: "started", who: requester, requester, at: change.now })]);
+  await advance(core, change, transition, 0);
 }
 
 export async function retry(change: Change, { by, repeatEffect }: RetryOptions): Promise<void> {
@@ -93,7 +102,7 @@ export async function cancel(core: Core, effects: Effects, change: Change, by: s
       "This run is in the middle of an effect and cannot be cancelled. Try again in a moment.",
     );
   }
-  await withdrawRequests(change);
+  await withdrawRequests(core, change);
   change.setStatus("cancelled", by);
 }
 
@@ -105,6 +114,7 @@ export async function resume(
   { by, from, repeatEffects }: ResumeOptions,
 ): Promise<Change> {
   const { run, store } = parent;
+  if (run.step < 0) throw new CountersignError("forgotten", "This run has been forgotten, so it has no checkpoints.");
   if (!Number.isInteger(from) || from < 0 || from > run.step) {
     throw new CountersignError("unknown-checkpoint", `This run has the checkpoints 0 to ${run.step}, not ${from}.`);
   }
@@ -130,9 +140,7 @@ export async function resume(
     title: run.title,
     parent: run.id,
   });
-  child.audit({ kind: "run.started", actor: by, facts: { workflow: run.workflow, parent: run.id, step } });
-  child.events.push({ type: "run.started" });
-  await advance(core, child, transition, 0);
+  await open(core, child, transition, by, step);
   parent.audit({ kind: "run.resumed", actor: by, facts: { child: child.run.id, step } });
   if (!hasEnded(run.status)) await cancel(core, effects, parent, by);
   parent.children.push(child);

@@ -3,6 +3,7 @@ import type { Graph } from "../workflow/graph.js";
 import type { Clock } from "./clock.js";
 import type { Events } from "./events.js";
 import type { Ledger } from "./ledger.js";
+import type { Mailbox } from "./mailbox.js";
 import type { Logger, RuntimeOptions } from "./options.js";
 
 /** What the runtime's parts share. */
@@ -10,6 +11,7 @@ export interface Core {
   db: Database;
   ledger: Ledger;
   events: Events;
+  outbox: Mailbox;
   graphs: ReadonlyMap<string, Graph>;
   clock: Clock;
   log: Logger;

@@ -1,22 +1,25 @@
 import type { Database } from "../store/database.js";
 import { eachRun, hasEnded, runsToWake } from "../store/runs.js";
+import { milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
+import { forgetOlderThan, sealRuns } from "./audit/index.js";
 import type { Change } from "./change.js";
 import { type Clock, systemClock } from "./clock.js";
 import type { Core } from "./core.js";
+import { type CatchUp, fireDeadlines } from "./deadlines.js";
 import { Driver } from "./driver.js";
 import { Effects } from "./effects.js";
 import { Events } from "./events.js";
 import { Ledger } from "./ledger.js";
 import { Mailbox } from "./mailbox.js";
-import type { Logger, RuntimeOptions } from "./options.js";
+import { faultNotice, showRun } from "./notices.js";
+import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
+import { Workers } from "./workers.js";
 
 const POLL_EVERY = 1000;
+const UPKEEP_EVERY = 60 * 60_000;
 const silent: Logger = { debug() {}, info() {}, warn() {}, error() {} };
-
-/** The outbox entry that asks a run's channel to show the run as it now is. */
-export const SHOW_RUN = { kind: "show-run" } as const;
 
 /** Wires the runtime's parts together and keeps them going. Until `drive` is called, it only reads and commits. */
 export class Engine implements Core {
@@ -31,6 +34,12 @@ export class Engine implements Core {
   readonly inbox: Mailbox;
   readonly outbox: Mailbox;
   graphs: ReadonlyMap<string, Graph>;
+  /** Set by a channel in which people can answer without our hearing of it at once. */
+  catchUp: CatchUp | undefined;
+  /** Is given the latest seal of the audit record, hourly. */
+  onSeal: ((seal: string) => Promise<void>) | undefined;
+  readonly #chores = new Workers(3, (chore) => this.#do(chore));
+  #upkeepAt = 0;
   #driving = false;
   #stopPolling: (() => void) | undefined;
   #closed: Promise<void> | undefined;
@@ -44,6 +53,7 @@ export class Engine implements Core {
     this.log = log;
     this.options = options;
     this.graphs = byName(workflows);
+    checkOptions(options);
     this.ledger = new Ledger(db, clock, {
       beforeCommit: (change) => this.#complete(change),
       afterCommit: (change) => this.#committed(change),
@@ -63,6 +73,7 @@ export class Engine implements Core {
     this.#driving = true;
     for await (const run of eachRun(this.db, { status: "running" })) this.driver.wake(run.id);
     await this.wakeStalled("changed-code");
+    this.#chores.kick("deadlines");
     if (poll) this.#poll();
   }
 
@@ -84,7 +95,7 @@ export class Engine implements Core {
   /** Resolves when nothing is left to do but wait, for people or for a later time. */
   async idle(): Promise<void> {
     for (;;) {
-      const underWay = [this.driver, this.inbox, this.outbox].flatMap((part) => part.underWay);
+      const underWay = [this.driver, this.inbox, this.outbox, this.#chores].flatMap((part) => part.underWay);
       if (underWay.length === 0) return;
       await Promise.all(underWay);
     }
@@ -100,7 +111,7 @@ export class Engine implements Core {
     this.#driving = false;
     this.#stopPolling?.();
     // Cards for the steps that finish in time are still sent.
-    const finished = Promise.all([this.driver.stop(), this.inbox.stop()])
+    const finished = Promise.all([this.driver.stop(), this.inbox.stop(), this.#chores.stop()])
       .then(() => this.effects.drain())
       .then(() => this.idle());
     if (graceMs > 0) {
@@ -115,15 +126,18 @@ export class Engine implements Core {
     this.events.close();
   }
 
-  #complete({ run, now, visible, statements }: Change): void {
-    const { id } = run;
-    if (visible && run.origin)
-      statements.push(this.outbox.put({ id, lane: id, position: 0, runId: id, payload: SHOW_RUN }));
+  #complete({ run, now, visible, statements, events }: Change): void {
+    if (visible && run.origin) {
+      statements.push(this.outbox.put(showRun(run.id)));
+      if (run.stall && events.some(({ type }) => type === "run.stalled"))
+        statements.push(this.outbox.put(faultNotice(run.stall)));
+    }
     // The process that drives the run finds out at its next poll.
     if (!this.#driving && !this.isClosed && (run.status === "running" || hasEnded(run.status))) run.wakeAt = now;
   }
 
-  #committed({ run, events }: Change): void {
+  #committed({ run, events, requests }: Change): void {
+    if (this.#driving && [...requests.values()].some(({ unchecked }) => unchecked)) this.#chores.kick("deadlines");
     for (const event of events) {
       this.events.emit(run.id, event);
       if (event.type === "run.started" || event.type === "run.ended") {
@@ -141,10 +155,26 @@ export class Engine implements Core {
   #poll(): void {
     this.#stopPolling = this.clock.after(POLL_EVERY, () => {
       this.#poll();
-      this.#lookForWork().catch((error) => {
-        if (this.#driving) this.log.error({ err: error }, "The database could not be read");
-      });
+      for (const chore of ["due work", "deadlines"]) this.#chores.kick(chore);
+      if (Math.abs(this.clock.now() - this.#upkeepAt) >= UPKEEP_EVERY) this.#chores.kick("upkeep");
     });
+  }
+
+  async #do(chore: string): Promise<void> {
+    try {
+      if (chore === "deadlines") await fireDeadlines(this, this.catchUp, () => !this.#driving);
+      else await (chore === "upkeep" ? this.#upkeep() : this.#lookForWork());
+    } catch (error) {
+      if (this.#driving) this.log.error({ err: error }, `The runtime could not see to its ${chore}`);
+    }
+  }
+
+  async #upkeep(): Promise<void> {
+    const { retainFor } = this.options;
+    this.#upkeepAt = this.clock.now();
+    if (retainFor !== undefined) await forgetOlderThan(this, this.#upkeepAt - milliseconds(retainFor));
+    const seal = await sealRuns(this.db, this.clock);
+    if (seal) await this.onSeal?.(seal);
   }
 
   /** Another process has ended the run: stop its steps and tell its listeners. */

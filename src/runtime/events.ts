@@ -13,6 +13,7 @@ export type RunEventBody =
   | { type: "text"; node: string; agent: string; text: string }
   | { type: "request"; request: HumanReviewRequest }
   | { type: "response"; request: string; decision: string; by: string }
+  | { type: "deadline"; event: "reminder" | "escalation" | "expiry"; request: string }
   | { type: "output"; value: Json };
 
 export type RunEvent = RunEventBody & { run: string };

@@ -40,8 +40,10 @@ export class Mailbox {
     this.#log = log;
   }
 
-  put(mail: Mail): Statement {
-    return { ...putMail(this.#box, mail, this.#clock.now()), onCommit: () => this.kick(mail.lane) };
+  /** Mail with a delay waits for that long, unless its lane is kicked. */
+  put(mail: Mail, delay = 0): Statement {
+    const statement = putMail(this.#box, mail, this.#clock.now() + delay);
+    return delay > 0 ? statement : { ...statement, onCommit: () => this.kick(mail.lane) };
   }
 
   /** Without a handler, mail only piles up for the process that has one. */

@@ -1,12 +1,20 @@
-import type { Person, Policy } from "../review/policy.js";
+import { z } from "zod";
+import { type Calendar, isTimeZone, WEEKDAYS } from "../review/calendar.js";
+import type { Person } from "../review/policy.js";
+import { type WorkflowSettings, WorkflowSettingsSchema } from "../review/settings.js";
 import type { Publication, Receipt, Services } from "../workflow/context.js";
+import type { Duration } from "../workflow/duration.js";
+import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
+import { describeIssues } from "../workflow/values.js";
 import type { Clock } from "./clock.js";
 
 /** Says who a person is. If it throws, their approval does not count. */
 export interface Directory {
   /** `among` holds the approvers that the policy names, people and groups alike. */
   lookUp(id: string, among: readonly string[]): Promise<Person>;
+  /** A group's members, or `undefined` for a person. With it, a policy that nobody can satisfy is reported. */
+  membersOf?(id: string): Promise<string[] | undefined>;
 }
 
 export interface Publisher {
@@ -17,15 +25,10 @@ export interface Publisher {
 /** The part of a pino logger that is used. */
 export type Logger = Record<"debug" | "info" | "warn" | "error", (fields: object, message: string) => void>;
 
-export interface WorkflowSettings {
-  review?: Policy & { channel?: string };
-  publish?: { channel?: string };
-}
-
 /** Per million tokens, by model. */
 export type Prices = Record<string, { input: number; output: number }>;
 
-export interface RuntimeOptions extends Services {
+export interface RuntimeOptions extends Services, Calendar {
   /** A SQLite file's path, or ":memory:". */
   database: string;
   workflows: readonly { graph: Graph }[];
@@ -36,8 +39,25 @@ export interface RuntimeOptions extends Services {
   /** Where `ctx.publish` posts. */
   publisher?: Publisher;
   prices?: Prices;
+  /** Ended runs are forgotten after this long. Default: never. */
+  retainFor?: Duration;
   /** Tells workflows that nothing real may be touched. */
   rehearsal?: boolean;
   clock?: Clock;
   log?: Logger;
+}
+
+const Checked = z.object({
+  settings: z.record(z.string(), WorkflowSettingsSchema).optional(),
+  timeZone: z.string().refine(isTimeZone, "must be a time zone such as Europe/Berlin").optional(),
+  workingDays: z.array(z.enum(WEEKDAYS)).min(1).optional(),
+});
+
+export function checkOptions({
+  settings,
+  timeZone,
+  workingDays,
+}: Pick<RuntimeOptions, "settings" | keyof Calendar>): void {
+  const { error } = Checked.safeParse({ settings, timeZone, workingDays });
+  if (error) throw new CountersignError("config", `The runtime's options are not valid: ${describeIssues(error)}`);
 }

@@ -1,42 +1,61 @@
 import { z } from "zod";
-import { type Case, judge, type Verdict } from "../review/judge.js";
-import type { Person } from "../review/policy.js";
+import { judge, type Verdict } from "../review/judge.js";
+import { withVote } from "../review/progress.js";
 import type { Refusal } from "../review/refusal.js";
-import { type Answer, parseRequestId, type StoredRequest } from "../review/request.js";
+import {
+  type Answer,
+  isSuperseded,
+  parseRequestId,
+  type RequestHead,
+  responseTo,
+  type StoredRequest,
+} from "../review/request.js";
+import type { Actor } from "../review/seats.js";
 import { Damaged, type Statement } from "../store/database.js";
-import { findRequest, latestOfSeries, updateRequest, withContent } from "../store/requests.js";
+import { involve } from "../store/involvement.js";
+import { findRequest, latestOfCard, withContent } from "../store/requests.js";
 import { hasEnded } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { CountersignError, StepError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import { storable } from "../workflow/json.js";
-import { passAnswers } from "../workflow/superstep.js";
+import { answer as handToTask, passAnswers } from "../workflow/superstep.js";
 import { describeIssues } from "../workflow/values.js";
-import { advance, closeRequest } from "./advance.js";
+import { advance } from "./advance.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { UnknownRun } from "./ledger.js";
+import { actorFor } from "./people.js";
+import { closeRequest, saveOpenRequest, saveRequest } from "./requests.js";
 
 const MAX_FEEDBACK = 100_000;
+const AUDITED_AS = { close: "accepted", count: "counted", hold: "held", refuse: "refused" };
 
 const Sender = z.object({ by: z.string().min(1).max(200), digest: z.string().optional() });
 const ResponseSchema = z.discriminatedUnion("decision", [
   Sender.extend({ decision: z.literal("approve") }),
   Sender.extend({ decision: z.literal("revise"), feedback: z.string() }),
   Sender.extend({ decision: z.literal("reject"), feedback: z.string().optional() }),
+  Sender.extend({ decision: z.literal("edit"), text: z.string().max(1_000_000) }),
   Sender.extend({ decision: z.literal("answer"), value: z.unknown() }),
 ]);
 
 /** What a person says to a request. Anything else in the object is ignored: only the stored subject counts. */
 export type Response = z.input<typeof ResponseSchema>;
 
-/** How an action reached us, and what its channel needs committed along with the outcome. */
-export interface Via<Outcome> {
+/** How a response reached us, and what its channel needs committed along with the verdict. */
+export interface Via {
   route: string;
-  commitWith(outcome: Outcome): Statement[];
+  sentAt: number;
+  commitWith(verdict: Verdict): Statement[];
 }
 
-export async function respond(core: Core, requestId: string, input: Response, via?: Via<Verdict>): Promise<Verdict> {
+interface Ruling {
+  verdict: Verdict;
+  latest?: StoredRequest;
+}
+
+export async function respond(core: Core, requestId: string, input: Response, via?: Via): Promise<Verdict> {
   const parsed = ResponseSchema.safeParse(input);
   if (!parsed.success)
     throw new CountersignError("bad-response", `The response is not valid: ${describeIssues(parsed.error)}`);
@@ -45,14 +64,11 @@ export async function respond(core: Core, requestId: string, input: Response, vi
 
   try {
     return await core.ledger.change(runId, async (change) => {
-      const answer: Answer = {
-        decision: response.decision,
-        feedback: ("feedback" in response && response.feedback) || "",
-        ...("value" in response ? { value: storable(response.value ?? null, "The answer") } : {}),
-        by: response.by,
-        at: change.now,
-      };
-      const ruling = await rule(core, change, ordinal, answer, response.digest);
+      const answer = answerOf(response, change.now);
+      const ruling = await rule(core, change, ordinal, answer, {
+        digest: response.digest,
+        sentAt: via?.sentAt ?? change.now,
+      });
       record(change, ordinal, answer, ruling, via?.route ?? "library");
       await carryOut(core, change, answer, ruling);
       change.write(via?.commitWith(ruling.verdict) ?? []);
@@ -67,16 +83,34 @@ export async function respond(core: Core, requestId: string, input: Response, vi
   }
 }
 
-interface Ruling {
-  verdict: Verdict;
-  latest?: StoredRequest;
+/** The newest version on the card that `named` is on. */
+export async function latestOn({ store }: Change, named: RequestHead): Promise<RequestHead> {
+  const head = isSuperseded(named) ? await latestOfCard(store, named.card) : named;
+  return head ?? named;
+}
+
+function answerOf(response: z.output<typeof ResponseSchema>, at: number): Answer {
+  const answer = {
+    decision: response.decision,
+    feedback: ("feedback" in response && response.feedback) || "",
+    by: response.by,
+    at,
+  };
+  if (response.decision === "edit") return { ...answer, value: response.text };
+  return response.decision === "answer" ? { ...answer, value: storable(response.value ?? null, "The answer") } : answer;
 }
 
 function refuse(refusal: Refusal): Ruling {
   return { verdict: { kind: "refuse", refusal } };
 }
 
-async function rule(core: Core, change: Change, ordinal: number, answer: Answer, digest?: string): Promise<Ruling> {
+async function rule(
+  core: Core,
+  change: Change,
+  ordinal: number,
+  answer: Answer,
+  sent: { digest?: string; sentAt: number },
+): Promise<Ruling> {
   const { run, store } = change;
   const named = await findRequest(store, ordinal);
   if (!named) return refuse({ reason: "unknown" });
@@ -84,13 +118,26 @@ async function rule(core: Core, change: Change, ordinal: number, answer: Answer,
     return refuse({ reason: "invalid", problem: `Feedback can have ${MAX_FEEDBACK} characters at most.` });
   }
   try {
-    const head = named.status === "revised" ? await latestOfSeries(store, named.series) : named;
-    const latest = await withContent(store, head?.card === named.card ? head : named);
-    const person = await identify(core, answer, latest.policy.approvers ?? []);
-    if (!person) return refuse({ reason: "unverified" });
-    const matter: Case = { run: { ...run, ended: hasEnded(run.status) }, named, latest, person, answer, digest };
-    const verdict = judge(matter);
-    if (verdict.kind === "close") await change.checkpoint();
+    const latest = await withContent(store, await latestOn(change, named));
+    const actor = await identify(core, latest, answer);
+    if (!actor) return refuse({ reason: "unverified" });
+    const { workflow, requester, status } = run;
+    const verdict = judge({
+      run: { workflow, requester, ended: hasEnded(status) },
+      named,
+      latest,
+      actor,
+      answer,
+      ...sent,
+    });
+    if (verdict.kind !== "close") return { verdict, latest };
+
+    const checkpoint = await change.checkpoint();
+    if (answer.decision === "edit") {
+      const trial = passOn(core, change, handToTask(checkpoint, latest.task, latest.name, responseTo(latest, answer)));
+      const problem = trial.opened.find((opened) => opened.problem)?.problem;
+      if (problem) return refuse({ reason: "invalid", problem });
+    }
     return { verdict, latest };
   } catch (error) {
     if (!(error instanceof Damaged)) throw error;
@@ -99,42 +146,61 @@ async function rule(core: Core, change: Change, ordinal: number, answer: Answer,
   }
 }
 
-async function identify(
-  { options, log }: Core,
-  { by, decision }: Answer,
-  among: string[],
-): Promise<Person | undefined> {
+async function identify(core: Core, request: RequestHead, { by, decision }: Answer): Promise<Actor | undefined> {
   try {
-    return options.directory ? await options.directory.lookUp(by, among) : { id: by, standing: "member", groups: [] };
+    return await actorFor(core, request, by);
   } catch (error) {
     // What someone typed is worth trying again later. So is a click that only met a rate limit.
-    if (error instanceof StepError && error.transient && (decision !== "approve" || error.retryAfterMs > 0))
-      throw error;
-    log.warn({ by, err: error }, "A person could not be looked up");
+    const passing = error instanceof StepError && error.transient;
+    if (passing && (error.retryAfterMs > 0 || (decision !== "approve" && !error.untouched))) throw error;
+    core.log.warn({ by, err: error }, "A person could not be looked up");
     return undefined;
   }
 }
 
 function record(change: Change, ordinal: number, answer: Answer, { verdict, latest }: Ruling, route: string): void {
   const { decision, feedback, value, by } = answer;
-  const outcome = verdict.kind === "refuse" ? { reason: verdict.refusal.reason } : { digest: latest?.digest };
+  const refused = verdict.kind === "refuse";
+  const vote = "vote" in verdict ? verdict.vote : undefined;
+  const outcome = refused
+    ? { reason: verdict.refusal.reason }
+    : { digest: latest?.digest, stage: vote && vote.stage + 1, seat: vote?.seat === by ? undefined : vote?.seat };
+  // An accepted edit is the next version. A refused one is kept here, so that nobody's typing is lost.
+  const typed = decision === "edit" && !refused ? undefined : value;
   change.audit({
-    kind: { close: "response.accepted", hold: "response.held", refuse: "response.refused" }[verdict.kind],
+    kind: `response.${AUDITED_AS[verdict.kind]}`,
     actor: by,
-    facts: { request: verdict.kind === "refuse" ? ordinal : latest?.ordinal, decision, route, ...outcome },
-    content: feedback || value !== undefined ? { feedback: feedback.slice(0, MAX_FEEDBACK), value } : undefined,
+    facts: { request: refused ? ordinal : latest?.ordinal, decision, route, ...outcome },
+    content: feedback || typed !== undefined ? { feedback: feedback.slice(0, MAX_FEEDBACK), value: typed } : undefined,
   });
 }
 
 async function carryOut(core: Core, change: Change, answer: Answer, { verdict, latest }: Ruling): Promise<void> {
   if (verdict.kind === "refuse" || !latest) return;
-  if (verdict.kind === "hold") {
-    change.write([updateRequest({ ...latest, held: [...latest.held, answer] })]);
-    change.visible = true;
-    return;
+  const { run } = change;
+  if (run.origin)
+    change.write([
+      involve({
+        runId: run.id,
+        ordinal: latest.ordinal,
+        role: "decided",
+        who: answer.by,
+        requester: run.requester,
+        at: answer.at,
+      }),
+    ]);
+  switch (verdict.kind) {
+    case "hold":
+      return saveRequest(core, change, { ...latest, held: [...latest.held, answer] });
+    case "count":
+      change.events.push({ type: "response", request: latest.id, decision: answer.decision, by: answer.by });
+      return saveOpenRequest(core, change, withVote(latest, verdict.vote));
+    case "close": {
+      const decided = verdict.vote ? { ...latest, votes: [...latest.votes, verdict.vote] } : latest;
+      const answered = closeRequest(core, change, await change.checkpoint(), decided, answer);
+      return advance(core, change, passOn(core, change, answered), answered.outputs.length);
+    }
   }
-  const answered = closeRequest(change, await change.checkpoint(), latest, answer);
-  await advance(core, change, passOn(core, change, answered), answered.outputs.length);
 }
 
 /** An answer is kept even if the graph cannot take it. The driver then meets the same fault and stalls the run. */

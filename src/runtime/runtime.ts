@@ -20,6 +20,7 @@ import { type RunEvent, settles } from "./events.js";
 import type { RuntimeOptions } from "./options.js";
 import { type Response, respond } from "./respond.js";
 import { listStalled, type StalledRun } from "./stalled.js";
+import { applyPolicy, handOver, nameStandIn, nudge, reassign, steward } from "./stewardship.js";
 import {
   type CheckpointSummary,
   describeCheckpoints,
@@ -102,8 +103,16 @@ export class Runtime {
   }
 
   /** Runs with a fault, then those that have waited for longer than `after`. */
-  listStalled({ after = "24h", limit = 50 }: { after?: Duration; limit?: number } = {}): Promise<StalledRun[]> {
-    return listStalled(this.#open.db, this.#open.clock.now() - milliseconds(after), limit);
+  listStalled({
+    after = "24h",
+    limit = 50,
+    offset,
+  }: {
+    after?: Duration;
+    limit?: number;
+    offset?: number;
+  } = {}): Promise<StalledRun[]> {
+    return listStalled(this.#open.db, this.#open.clock.now() - milliseconds(after), { limit, offset });
   }
 
   /** What happens from this call on: in one run until it ends, or with no id in all runs until the runtime closes. */
@@ -126,6 +135,31 @@ export class Runtime {
 
   cancel(id: string, { by }: { by: string }): Promise<void> {
     return this.#open.ledger.change(id, (change) => cancel(this.#engine, this.#engine.effects, change, by));
+  }
+
+  /** Reminds those whom a request waits for. */
+  nudge(requestId: string, { by }: { by: string }): Promise<void> {
+    return steward(this.#open, requestId, nudge(by));
+  }
+
+  /** An approver lets someone else answer this request in their name. The two share one vote. */
+  handOver(requestId: string, { by, to }: { by: string; to: string }): Promise<void> {
+    return steward(this.#open, requestId, handOver(by, to));
+  }
+
+  /** Gives the request's current stage other approvers. */
+  reassign(requestId: string, { by, to }: { by: string; to: string[] }): Promise<void> {
+    return steward(this.#open, requestId, reassign(by, to));
+  }
+
+  /** Puts an open request under today's settings, and voids its approvals so far. */
+  applyPolicy(requestId: string, { by }: { by: string }): Promise<void> {
+    return steward(this.#open, requestId, applyPolicy(by));
+  }
+
+  /** Names who answers for `principal` until a time. With no stand-in, ends that. */
+  setStandIn(principal: string, named?: { standIn: string; until: Date }): Promise<void> {
+    return nameStandIn(this.#open, principal, named && { ...named, until: named.until.getTime() });
   }
 
   checkpoints(id: string): Promise<CheckpointSummary[]> {
@@ -159,11 +193,12 @@ export class Runtime {
       const stall = this.#engine.driver.unsaved.get(id);
       const summary = summarise(stall ? { ...change.run, status: "stalled", stall } : change.run);
       if (unlessRunning && summary.status === "running") return undefined;
+      if (change.run.step < 0) return { ...summary, requests: [], outputs: [] };
       try {
         const outputs = storable((await change.checkpoint()).outputs) as Json[];
         return {
           ...summary,
-          requests: hasEnded(summary.status) ? [] : await describeOpenRequests(change.store),
+          requests: hasEnded(summary.status) ? [] : await describeOpenRequests(change.store, change.run),
           outputs,
         };
       } catch (error) {

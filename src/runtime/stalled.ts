@@ -1,31 +1,105 @@
+import { awaited } from "../review/seats.js";
 import type { Database } from "../store/database.js";
-import { faultyMail } from "../store/mail.js";
+import { faultyMail, firstInLane } from "../store/mail.js";
+import { openRequests } from "../store/requests.js";
+import { runStore } from "../store/run-store.js";
 import { findRun, listRuns, type Run } from "../store/runs.js";
+import { EFFECT_UNKNOWN } from "./effects.js";
+import { NO_APPROVER } from "./requests.js";
 import { iso, type RunSummary, summarise } from "./views.js";
 
-/** A run that needs someone's attention, and why. */
+export const UNANSWERED = "unanswered";
+export const CARD_DELETED = "card-deleted";
+export const CHANNEL_ARCHIVED = "channel-archived";
+export const NOT_IN_CHANNEL = "not-in-channel";
+
+export type Remedy = "nudge" | "reassign" | "apply-policy" | "retry" | "retry-all" | "repeat" | "repost" | "cancel";
+
+/** A run that needs someone's attention: why, and what mends it. */
 export interface StalledRun {
   run: RunSummary;
   cause: string;
   message: string;
   since: string;
+  /** The open request, if there is one, and whom it waits for (absent: any full member). */
+  request?: string;
+  waitingFor?: string[];
+  remedies: Remedy[];
+}
+
+interface Trouble {
+  run: Run;
+  cause: string;
+  message: string;
+  since: number;
+  /** The run itself is fine, but its card cannot be shown. */
+  undelivered?: boolean;
 }
 
 /** Faults first, then reviews that have waited since before `waitingBefore`; the oldest first in each. */
-export async function listStalled(db: Database, waitingBefore: number, limit: number): Promise<StalledRun[]> {
-  const found = new Map<string, StalledRun>();
-  const add = (run: Run, since: number, { cause, message }: { cause: string; message: string }): void => {
-    if (!found.has(run.id)) found.set(run.id, { run: summarise(run), cause, message, since: iso(since) });
-  };
-
-  for (const run of await listRuns(db, { status: "stalled", limit })) if (run.stall) add(run, run.since, run.stall);
-  for (const fault of [...(await faultyMail(db, "outbox", limit)), ...(await faultyMail(db, "inbox", limit))]) {
+export async function listStalled(
+  db: Database,
+  waitingBefore: number,
+  { offset = 0, limit }: { offset?: number; limit: number },
+): Promise<StalledRun[]> {
+  const end = offset + limit;
+  const faults: Trouble[] = [];
+  for (const fault of [...(await faultyMail(db, "outbox", end)), ...(await faultyMail(db, "inbox", end))]) {
     const run = await findRun(db, fault.runId);
-    if (run) add(run, fault.since, fault);
+    if (run) faults.push({ ...fault, run, undelivered: true });
   }
-  const faults = [...found.values()].sort((a, b) => a.since.localeCompare(b.since));
-  for (const run of await listRuns(db, { status: "waiting", limit })) {
-    if (run.since <= waitingBefore) add(run, run.since, { cause: "unanswered", message: "Nobody has answered." });
+  for (const run of await listRuns(db, { status: "stalled", limit: end }))
+    if (run.stall) faults.push({ ...run.stall, run, since: run.since });
+  const waiting = (await listRuns(db, { status: "waiting", limit: end })).filter(({ since }) => since <= waitingBefore);
+
+  const byRun = new Map<string, Trouble>();
+  for (const trouble of [...faults.sort((a, b) => a.since - b.since), ...waiting.map(unanswered)]) {
+    if (!byRun.has(trouble.run.id)) byRun.set(trouble.run.id, trouble);
   }
-  return [...faults, ...[...found.values()].slice(faults.length)].slice(0, limit);
+  return Promise.all([...byRun.values()].slice(offset, end).map((trouble) => diagnose(db, trouble)));
+}
+
+/** What holds one run up, if anything does. */
+export async function troubleWith(db: Database, run: Run): Promise<StalledRun | undefined> {
+  const fault = (await firstInLane(db, "outbox", run.id))?.fault;
+  if (fault) return diagnose(db, { ...fault, run, since: run.since, undelivered: true });
+  if (run.stall) return diagnose(db, { ...run.stall, run, since: run.since });
+  return run.status === "waiting" ? diagnose(db, unanswered(run)) : undefined;
+}
+
+function unanswered(run: Run): Trouble {
+  return { run, cause: UNANSWERED, message: "Nobody has answered.", since: run.since };
+}
+
+async function diagnose(db: Database, { run, cause, message, since, undelivered }: Trouble): Promise<StalledRun> {
+  const open = await openRequests(runStore(db, run.id));
+  const request = open.find(({ blocked }) => blocked) ?? open[0];
+  const waitingFor = request && awaited(request, run);
+  const remedies = remediesFor(cause, undelivered).filter((remedy) => !(request?.askOf && remedy === "reassign"));
+  return {
+    run: summarise(run),
+    cause,
+    message,
+    since: iso(since),
+    ...(request && { request: request.id, waitingFor }),
+    remedies,
+  };
+}
+
+function remediesFor(cause: string, undelivered = false): Remedy[] {
+  if (undelivered && cause === CARD_DELETED) return ["repost", "cancel"];
+  if (undelivered && (cause === CHANNEL_ARCHIVED || cause === NOT_IN_CHANNEL)) return ["repost", "retry", "cancel"];
+  switch (cause) {
+    case UNANSWERED:
+      return ["nudge", "reassign", "apply-policy", "cancel"];
+    case NO_APPROVER:
+      return ["reassign", "apply-policy", "cancel"];
+    case EFFECT_UNKNOWN:
+      return ["repeat", "cancel"];
+    case "changed-code":
+    case "damaged":
+      return ["retry", "cancel"];
+    default:
+      return ["retry", "retry-all", "cancel"];
+  }
 }

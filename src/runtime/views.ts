@@ -1,11 +1,12 @@
-import type { HumanReviewRequest, Terms } from "../review/request.js";
+import type { HumanReviewRequest } from "../review/request.js";
+import { awaited } from "../review/seats.js";
 import { loadCheckpoint } from "../store/checkpoints.js";
 import { openRequests, withContent } from "../store/requests.js";
 import type { RunStore } from "../store/run-store.js";
 import type { Run, RunStatus, Stall } from "../store/runs.js";
 import { taskKey } from "../workflow/checkpoint.js";
 import type { Json } from "../workflow/json.js";
-import type { View } from "../workflow/request.js";
+import type { Terms, View } from "../workflow/request.js";
 import { NO_USAGE } from "./meter.js";
 
 export interface RunSummary {
@@ -26,7 +27,15 @@ export interface RunSummary {
   usage: { inputTokens: number; outputTokens: number; cost: number };
 }
 
-export type OpenRequest = HumanReviewRequest & Terms & { view: View; approvers?: string[]; openedAt: string };
+export type OpenRequest = HumanReviewRequest &
+  Terms & {
+    view: View;
+    /** Whom it waits for now. Absent: any full member. */
+    approvers?: string[];
+    approvedBy: string[];
+    openedAt: string;
+    expiresAt?: string;
+  };
 
 export interface RunView<Output = Json> extends RunSummary {
   requests: OpenRequest[];
@@ -63,18 +72,24 @@ export function summarise(run: Run): RunSummary {
   };
 }
 
-export async function describeOpenRequests(store: RunStore): Promise<OpenRequest[]> {
+export async function describeOpenRequests(store: RunStore, run: Run): Promise<OpenRequest[]> {
   const requests = await Promise.all((await openRequests(store)).map((head) => withContent(store, head)));
-  return requests.map(({ id, version, subject, digest, view, terms, policy, openedAt }) => ({
-    id,
-    version,
-    subject,
-    digest,
-    ...terms,
-    view,
-    ...(policy.approvers && { approvers: policy.approvers }),
-    openedAt: iso(openedAt),
-  }));
+  return requests.map((request) => {
+    const { id, version, subject, digest, view, terms, votes, openedAt, expiresAt } = request;
+    const approvers = awaited(request, run);
+    return {
+      id,
+      version,
+      subject,
+      digest,
+      ...terms,
+      view,
+      ...(approvers && { approvers }),
+      approvedBy: votes.map(({ by }) => by),
+      openedAt: iso(openedAt),
+      ...(expiresAt !== undefined && { expiresAt: iso(expiresAt) }),
+    };
+  });
 }
 
 export async function describeCheckpoints(store: RunStore, run: Run): Promise<CheckpointSummary[]> {

@@ -11,7 +11,8 @@ import { type Connection, type Credentials, connect } from "./connection.js";
 import type { Desk } from "./desk.js";
 import { BAD_TOKEN, hasCause, isRefusal } from "./errors.js";
 import { handle } from "./in/handle.js";
-import { sweep } from "./in/sweep.js";
+import { catchUp, sweep } from "./in/sweep.js";
+import { postSealDaily } from "./out/alerts.js";
 import { deliver } from "./out/deliver.js";
 import { Poster } from "./out/poster.js";
 import { slackPublisher } from "./out/publisher.js";
@@ -63,12 +64,18 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     ...services,
     workflows,
     settings: settings.workflows,
+    timeZone: settings.timeZone,
+    workingDays: settings.workingDays,
+    retainFor: settings.retainFor,
     directory: people,
     publisher: slackPublisher(poster),
     clock,
     log,
   });
   const desk: Desk = { engine, api, poster, people, bot, settings, commands, label };
+
+  engine.catchUp = (runId, card) => catchUp(desk, runId, card);
+  engine.onSeal = (seal) => postSealDaily(desk, seal);
 
   const sweeps = new Workers(1, () =>
     sweep(desk, signal).catch((error) => {
@@ -105,11 +112,12 @@ async function identify(api: SlackApi): Promise<Identity> {
     user_id: userId,
     team_id: teamId,
     bot_id: botId,
+    url = "",
   } = await api.call("auth.test", {}).catch((error) => {
     throw hasCause(error, BAD_TOKEN) ? badBotToken(error.message) : error;
   });
   if (!userId || !teamId || !botId) throw badBotToken("That token is not a bot's.");
-  return { userId, teamId };
+  return { userId, teamId, url };
 }
 
 function badBotToken(problem: string): CountersignError {

@@ -1,9 +1,7 @@
 import { WebAPIPlatformError, WebAPIRateLimitedError } from "@slack/web-api";
+import { CARD_DELETED, CHANNEL_ARCHIVED, NOT_IN_CHANNEL } from "../runtime/stalled.js";
 import { StepError } from "../workflow/errors.js";
 
-export const NOT_IN_CHANNEL = "not-in-channel";
-export const CARD_DELETED = "card-deleted";
-export const CHANNEL_ARCHIVED = "channel-archived";
 export const BAD_TOKEN = "slack-token";
 
 const TOKEN_ERRORS = new Set([
@@ -20,6 +18,10 @@ const UNCERTAIN_ERRORS = new Set(["internal_error", "fatal_error", "service_unav
 export function rateLimited(retryAfterMs: number): StepError {
   const options = { transient: true, untouched: true, retryAfterMs: Math.max(1, Math.ceil(retryAfterMs)) };
   return new StepError("rate-limited", "Slack's rate limit has been reached.", options);
+}
+
+export function cardDeleted(): StepError {
+  return new StepError(CARD_DELETED, "The card has been deleted.", { transient: true, untouched: true });
 }
 
 /** What a failed call means, in words for people. `untouched` is set only if Slack certainly wrote nothing. */
@@ -44,10 +46,11 @@ export function slackError(method: string, channel: string | undefined, error: u
         `Countersign is not in #${channel}. Type /invite @Countersign there, and the run goes on.`,
       );
     case "is_archived":
+    case "is_inactive":
       return refused(CHANNEL_ARCHIVED, `#${channel} is archived. Unarchive it, and the run goes on.`);
     case "message_not_found":
     case "thread_not_found":
-      return refused(CARD_DELETED, "The card has been deleted.");
+      return cardDeleted();
     case "missing_scope":
       return refused(code, `The Slack app lacks a scope for ${method}. Update it from the manifest and reinstall it.`);
     default:

@@ -19,6 +19,9 @@ export const METHODS = {
   "conversations.replies": { scopes: HISTORY, allowance: perMinute(50) },
   "usergroups.list": { scopes: ["usergroups:read"], allowance: perMinute(20) },
   "usergroups.users.list": { scopes: ["usergroups:read"], allowance: perMinute(20) },
+  "users.conversations": { scopes: CHANNELS, allowance: perMinute(50) },
+  "users.list": { scopes: ["users:read"], allowance: perMinute(20) },
+  "views.publish": { scopes: [], allowance: perMinute(100) },
   "users.info": { scopes: ["users:read"], allowance: perMinute(100) },
   "views.open": { scopes: [], allowance: perMinute(100) },
 } as const satisfies Record<string, { scopes: readonly string[]; allowance: Allowance }>;

@@ -1,16 +1,22 @@
+import type { UsersInfoResponse } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import type { Person } from "../review/policy.js";
 import type { Clock } from "../runtime/clock.js";
 import type { Directory } from "../runtime/options.js";
+import { NOT_IN_CHANNEL } from "../runtime/stalled.js";
 import type { SlackApi } from "./api.js";
-import { hasCause, NOT_IN_CHANNEL } from "./errors.js";
+import { hasCause } from "./errors.js";
 
 /** Someone who is removed from a group stops counting within this time. */
 const FRESH_FOR = 30_000;
 
+const NEVER_ABORTS = new AbortController().signal;
+
 export interface Identity {
   userId: string;
   teamId: string;
+  /** The workspace's address, ending in a slash. */
+  url: string;
 }
 
 export function isGroup(id: string): boolean {
@@ -47,8 +53,32 @@ export class People implements Directory {
     return standing === "member" && (administers || (await this.lookUp(id, this.#admins)).groups.length > 0);
   }
 
-  membersOf(usergroup: string): Promise<string[]> {
+  async membersOf(usergroup: string): Promise<string[] | undefined> {
+    if (!isGroup(usergroup)) return undefined;
     return this.#ask(usergroup, async () => (await this.#api.call("usergroups.users.list", { usergroup })).users ?? []);
+  }
+
+  /** Those under `admins`, and the workspace's own admins and owners. */
+  async admins(): Promise<string[]> {
+    const found = (await Promise.all(this.#admins.map(async (id) => (await this.membersOf(id)) ?? id))).flat();
+    for await (const { members = [] } of this.#api.pages("users.list", {}, { patience: NEVER_ABORTS })) {
+      for (const { id, is_admin, is_owner, deleted, is_bot } of members)
+        if (id && (is_admin || is_owner) && !deleted && !is_bot) found.push(id);
+    }
+    return [...new Set(found)];
+  }
+
+  channelsOf(user: string): Promise<string[]> {
+    return this.#ask(`channels ${user}`, async () => {
+      const found: string[] = [];
+      for await (const { channels = [] } of this.#api.pages("users.conversations", {
+        user,
+        types: "public_channel,private_channel",
+      })) {
+        found.push(...channels.flatMap(({ id }) => id ?? []));
+      }
+      return found;
+    });
   }
 
   async isIn(user: string, channel: string): Promise<boolean> {
@@ -75,7 +105,10 @@ export class People implements Directory {
 
   #account(id: string): Promise<{ standing: Person["standing"]; administers: boolean }> {
     return this.#ask(id, async () => {
-      const { user = {} } = await this.#api.call("users.info", { user: id });
+      const { user = {} } = await this.#api.call("users.info", { user: id }).catch((error) => {
+        if (hasCause(error, "user_not_found")) return { user: { deleted: true } } as UsersInfoResponse;
+        throw error;
+      });
       const { teamId } = this.#bot;
       // On Enterprise Grid, a member's home workspace can be another than ours.
       const belongs = user.team_id === teamId || user.enterprise_user?.teams?.includes(teamId);

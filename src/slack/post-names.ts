@@ -3,6 +3,7 @@ export const postName = {
   card: (card: number): string => `card ${card}`,
   announcement: (request: number): string => `version ${request}`,
   part: (request: number, index: number): string => `version ${request} ${index}`,
+  turn: (request: number, turn: number): string => `turn ${request} ${turn}`,
   publication: (key: string, index: number): string => `publication ${index} ${key}`,
   /** A reviewer's words, passed to a requester who cannot see the card, and the answer that comes back. */
   relayedQuestion: (card: number, from: string, ts: string): string => `question ${card} ${from} ${ts}`,

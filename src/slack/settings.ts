@@ -1,8 +1,11 @@
-import type { WorkflowSettings } from "../runtime/options.js";
+import type { Calendar } from "../review/calendar.js";
+import type { WorkflowSettings } from "../review/settings.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { SlackApi } from "./api.js";
 
-export interface SlackSettings {
+export interface SlackSettings extends Calendar {
+  retainFor?: number;
+  audit?: { sealChannel?: string };
   admins: string[];
   stalledAfter: number;
   workflows: Record<string, WorkflowSettings & { command?: string }>;

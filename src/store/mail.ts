@@ -29,11 +29,11 @@ const ON_REPEAT: Record<Box, string> = {
   outbox: "(id) DO UPDATE SET generation = outbox.generation + 1, due_at = excluded.due_at",
 };
 
-export function putMail(box: Box, { id, lane, position, runId, payload }: Mail, now: number): Statement {
+export function putMail(box: Box, { id, lane, position, runId, payload }: Mail, dueAt: number): Statement {
   return {
     sql: `INSERT INTO ${box} (id, lane, position, run_id, payload, generation, due_at, failures)
           VALUES (?, ?, ?, ?, ?, 1, ?, 0) ON CONFLICT ${ON_REPEAT[box]}`,
-    params: [id, lane, position, runId ?? null, JSON.stringify(payload), now],
+    params: [id, lane, position, runId ?? null, JSON.stringify(payload), dueAt],
   };
 }
 
@@ -55,15 +55,22 @@ export function deferMail(box: Box, mail: StoredMail, dueAt: number, now: number
   ];
 }
 
-export async function firstInLane(db: Database, box: Box, lane: string): Promise<StoredMail | undefined> {
-  const [row] = await db.query<Omit<StoredMail<string>, "runId" | "fault"> & Record<"run_id" | "fault", string | null>>(
+export async function mailInLane(db: Database, box: Box, lane: string, limit: number): Promise<StoredMail[]> {
+  const rows = await db.query<Omit<StoredMail<string>, "runId" | "fault"> & Record<"run_id" | "fault", string | null>>(
     `SELECT id, lane, position, run_id, payload, generation, failures, fault FROM ${box}
-     WHERE lane = ? AND payload IS NOT NULL ORDER BY position LIMIT 1`,
-    [lane],
+     WHERE lane = ? AND payload IS NOT NULL ORDER BY position LIMIT ?`,
+    [lane, limit],
   );
-  return (
-    row && { ...row, runId: row.run_id ?? undefined, payload: JSON.parse(row.payload), fault: fromJson(row.fault) }
-  );
+  return rows.map((row) => ({
+    ...row,
+    runId: row.run_id ?? undefined,
+    payload: JSON.parse(row.payload),
+    fault: fromJson(row.fault),
+  }));
+}
+
+export async function firstInLane(db: Database, box: Box, lane: string): Promise<StoredMail | undefined> {
+  return (await mailInLane(db, box, lane, 1))[0];
 }
 
 export async function hasMail(db: Database, box: Box, id: string): Promise<boolean> {

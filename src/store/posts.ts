@@ -41,6 +41,12 @@ export async function postAt(db: Database, channel: string, ts: string): Promise
   return (await selectPosts(db, "channel = ? AND ts = ?", [channel, ts]))[0];
 }
 
+/** The top-level messages that unfinished runs have in a channel. */
+export function livePostsIn(db: Database, channel: string): Promise<Post[]> {
+  const unfinished = "(SELECT status FROM runs WHERE id = run_id) IN ('running', 'waiting', 'stalled')";
+  return selectPosts(db, `channel = ? AND ts IS NOT NULL AND thread IS NULL AND ${unfinished}`, [channel]);
+}
+
 export async function hasUnconfirmedPost(db: Database, channel: string): Promise<boolean> {
   const sql = "SELECT 1 FROM posts WHERE channel = ? AND ts IS NULL AND thread IS NULL LIMIT 1";
   return (await db.query(sql, [channel])).length > 0;

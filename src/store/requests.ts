@@ -1,6 +1,13 @@
-import { type RequestHead, type RequestStatus, requestId, type StoredRequest } from "../review/request.js";
+import { NO_PROGRESS } from "../review/progress.js";
+import {
+  type Progress,
+  type RequestHead,
+  type RequestStatus,
+  requestId,
+  type StoredRequest,
+} from "../review/request.js";
 import { digestOf } from "../workflow/json.js";
-import { Damaged, type SqlValue, type Statement } from "./database.js";
+import { Damaged, type Database, type SqlValue, type Statement } from "./database.js";
 import type { RunStore } from "./run-store.js";
 
 interface RequestRow {
@@ -18,40 +25,45 @@ interface RequestRow {
 }
 
 type Content = Pick<StoredRequest, "subject" | "view" | "terms">;
-type Progress = Pick<RequestHead, "policy" | "answer" | "closedStep" | "held">;
 
-export function insertRequest({ parts }: RunStore, request: StoredRequest): Statement[] {
-  const { runId, ordinal, card, version, task, name, series, step, openedAt, digest, subject, view, terms, status } =
-    request;
+export function insertRequest({ parts }: RunStore, request: StoredRequest, dueAt: number | undefined): Statement[] {
+  const { runId, ordinal, card, version, task, name, series, step, openedAt, digest, subject, view, terms } = request;
   const statements: Statement[] = [];
   const content = parts.pack({ subject, view, terms }, statements);
+  const fixed = [runId, ordinal, card, version, task, name, series, step, openedAt, digest, content];
   statements.push({
-    sql: `INSERT INTO requests (run_id, ordinal, card, version, task, name, series, step, opened_at, digest, content, status, progress)
-          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    params: [
-      runId,
-      ordinal,
-      card,
-      version,
-      task,
-      name,
-      series,
-      step,
-      openedAt,
-      digest,
-      content,
-      status,
-      progressOf(request),
-    ],
+    sql: `INSERT INTO requests
+            (run_id, ordinal, card, version, task, name, series, step, opened_at, digest, content, status, progress, due_at)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    params: [...fixed, request.status, progressOf(request), dueAt ?? null],
   });
   return statements;
 }
 
 /** A request's content never changes. Only what people have done with it does. */
-export function updateRequest(request: RequestHead): Statement {
+export function updateRequest(request: RequestHead, dueAt: number | undefined): Statement {
   return {
-    sql: "UPDATE requests SET status = ?, progress = ? WHERE run_id = ? AND ordinal = ?",
-    params: [request.status, progressOf(request), request.runId, request.ordinal],
+    sql: "UPDATE requests SET status = ?, progress = ?, due_at = ? WHERE run_id = ? AND ordinal = ?",
+    params: [request.status, progressOf(request), dueAt ?? null, request.runId, request.ordinal],
+  };
+}
+
+export interface RequestKey {
+  runId: string;
+  ordinal: number;
+}
+
+export function dueRequests(db: Database, now: number, limit: number): Promise<RequestKey[]> {
+  return db.query('SELECT run_id AS "runId", ordinal FROM requests WHERE due_at <= ? ORDER BY due_at LIMIT ?', [
+    now,
+    limit,
+  ]);
+}
+
+export function postponeRequest({ runId, ordinal }: RequestKey, dueAt: number): Statement {
+  return {
+    sql: "UPDATE requests SET due_at = ? WHERE run_id = ? AND ordinal = ? AND status = 'open'",
+    params: [dueAt, runId, ordinal],
   };
 }
 
@@ -61,6 +73,14 @@ export async function findRequest(store: RunStore, ordinal: number): Promise<Req
 
 export async function latestOfSeries(store: RunStore, series: string): Promise<RequestHead | undefined> {
   return (await selectHeads(store, "AND series = ? ORDER BY ordinal DESC LIMIT 1", [series]))[0];
+}
+
+export async function latestRequest(store: RunStore): Promise<RequestHead | undefined> {
+  return (await selectHeads(store, "ORDER BY ordinal DESC LIMIT 1", []))[0];
+}
+
+export async function latestOfCard(store: RunStore, card: number): Promise<RequestHead | undefined> {
+  return (await selectHeads(store, "AND card = ? ORDER BY ordinal DESC LIMIT 1", [card]))[0];
 }
 
 export function openRequests(store: RunStore): Promise<RequestHead[]> {
@@ -83,8 +103,13 @@ export async function withContent({ db, runId, parts }: RunStore, head: RequestH
   return { ...head, ...content };
 }
 
-function progressOf({ policy, answer, closedStep, held }: Progress): string {
-  return JSON.stringify({ policy, answer, closedStep, held });
+/** All that has no column of its own, less the empty lists. */
+function progressOf(request: RequestHead): string {
+  const { id, runId, ordinal, card, version, task, name, series, step, openedAt, digest, status, ...rest } = request;
+  const { subject, view, terms, ...progress } = rest as Progress & Partial<Content>;
+  return JSON.stringify(
+    Object.fromEntries(Object.entries(progress).filter(([, value]) => !Array.isArray(value) || value.length > 0)),
+  );
 }
 
 async function selectHeads({ db, runId }: RunStore, clauses: string, params: SqlValue[]): Promise<RequestHead[]> {
@@ -95,6 +120,7 @@ async function selectHeads({ db, runId }: RunStore, clauses: string, params: Sql
   );
   return rows.map(({ opened_at, progress, ...row }) => ({
     ...row,
+    ...NO_PROGRESS,
     ...(JSON.parse(progress) as Progress),
     id: requestId(runId, row.ordinal),
     runId,

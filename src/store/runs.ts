@@ -1,4 +1,3 @@
-import type { JsonObject } from "../workflow/json.js";
 import { type Database, fromJson, type SqlValue, type Statement, toJson } from "./database.js";
 
 export const RUN_STATUSES = ["running", "waiting", "stalled", "completed", "rejected", "expired", "cancelled"] as const;
@@ -26,8 +25,14 @@ export interface Usage {
   stretch: { tokens: number; cost: number };
 }
 
-/** Where a run was started. Beyond `channel`, only the channel that started it knows what this holds. */
-export type Origin = JsonObject & { channel: string };
+/** Where a run was started, and so where it is shown. */
+export interface Origin {
+  channel: string;
+  /** A way to reach the requester there for a short while. */
+  responseUrl?: string;
+  /** Set when an admin has moved the run's cards. */
+  movedTo?: string;
+}
 
 export interface Run {
   id: string;
@@ -45,7 +50,7 @@ export interface Run {
   stall?: Stall;
   /** When the driver should next look at the run unasked. */
   wakeAt?: number;
-  /** The newest checkpoint. */
+  /** The newest checkpoint, or -1 once the run has been forgotten. */
   step: number;
   requestCount: number;
   usage?: Usage;
@@ -75,6 +80,7 @@ interface RunRow {
 
 const CHANGING = [
   "version",
+  "origin",
   "title",
   "status",
   "since",
@@ -86,7 +92,7 @@ const CHANGING = [
   "audit_count",
   "audit_head",
 ];
-const COLUMNS = ["id", "workflow", "requester", "origin", "parent", "created_at", ...CHANGING];
+const COLUMNS = ["id", "workflow", "requester", "parent", "created_at", ...CHANGING];
 const INSERT = `INSERT INTO runs (${COLUMNS.join(", ")}) VALUES (${COLUMNS.map(() => "?").join(", ")})`;
 const UPDATE = `UPDATE runs SET ${CHANGING.map((column) => `${column} = ?`).join(", ")} WHERE id = ? AND version = ?`;
 
@@ -94,6 +100,7 @@ const UPDATE = `UPDATE runs SET ${CHANGING.map((column) => `${column} = ?`).join
 export function saveRun(run: Run): Statement {
   const changing: SqlValue[] = [
     run.version,
+    toJson(run.origin),
     run.title,
     run.status,
     run.since,
@@ -106,7 +113,7 @@ export function saveRun(run: Run): Statement {
     run.auditHead,
   ];
   if (run.version > 1) return { sql: UPDATE, params: [...changing, run.id, run.version - 1], guard: true };
-  const fixed = [run.id, run.workflow, run.requester, toJson(run.origin), run.parent ?? null, run.createdAt];
+  const fixed = [run.id, run.workflow, run.requester, run.parent ?? null, run.createdAt];
   return { sql: INSERT, params: [...fixed, ...changing] };
 }
 

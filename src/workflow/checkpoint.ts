@@ -51,7 +51,8 @@ export type Outcome =
 /** A new checkpoint, and the requests that open and close with it. */
 export interface Transition {
   checkpoint: Checkpoint;
-  opened: (TaskRequest & { task: string })[];
+  /** `problem` says why an edit could not be applied, in which case the request shows the old subject again. */
+  opened: (TaskRequest & { task: string; problem?: string })[];
   withdrawn: { task: string; name: string }[];
 }
 

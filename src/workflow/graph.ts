@@ -22,8 +22,9 @@ export interface ReviewNode {
   kind: "review";
   id: string;
   input: z.ZodType;
-  request(subject: Json, revisable: boolean): Request;
-  portOf(answer: Json): ReviewPort;
+  request(subject: Json, allowed: { revisable: boolean; editable: boolean }): Request;
+  outcomeOf(answer: Json): { port: ReviewPort } | { edited: string };
+  applyEdit?: (subject: Json, text: string) => unknown;
 }
 
 export type Node = ExecutorNode | ReviewNode;

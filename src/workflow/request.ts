@@ -11,10 +11,16 @@ export type View = {
   destination?: string;
 };
 
+/** An amount in a currency's whole units, such as 19.99 USD. It picks the policy; it is not what gets paid. */
+export type Money = { value: number; currency: string };
+
+/** How a request can be answered. `editable` is the text that a reviewer may change directly. */
+export type Terms =
+  | { kind: "review"; revisable: boolean; editable?: string }
+  | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers" };
+
 /** What a run asks of a person. */
-export type Request =
-  | { kind: "review"; subject: Json; view: View; revisable: boolean }
-  | { kind: "question"; subject: Json; view: View; form: JsonObject; askOf: "requester" | "reviewers" };
+export type Request = Terms & { subject: Json; view: View; amount?: Money };
 
 /** A request that a task waits on. */
 export type TaskRequest = {

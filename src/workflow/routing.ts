@@ -1,7 +1,7 @@
 import { type Checkpoint, type Send, type Task, type Transition, taskKey } from "./checkpoint.js";
 import { messageOf } from "./errors.js";
 import { GraphFault } from "./fault.js";
-import { type Edge, type Graph, outlet, type ReviewNode } from "./graph.js";
+import { type Edge, type Graph, type Node, outlet, type ReviewNode } from "./graph.js";
 import { fullRound } from "./joins.js";
 import { type Json, storable } from "./json.js";
 import { admit, changedCode, nodeFor, parseValue } from "./values.js";
@@ -30,10 +30,7 @@ export class Routing {
   deliver(nodeId: string, message: Json, revises?: string[]): void {
     const node = this.#graph.nodes.get(nodeId);
     if (!node) throw changedCode(this.#graph, `it no longer has the node "${nodeId}"`, nodeId);
-    const { visits, tasks } = this.next;
-    const visit = ((Object.hasOwn(visits, nodeId) && visits[nodeId]) || 0) + 1;
-    visits[nodeId] = visit;
-    tasks.push({ node: nodeId, visit, ...admit(node, message), ...(revises?.length ? { revises } : {}) });
+    this.next.tasks.push(this.#newTask(node, message, revises));
   }
 
   send(from: string, { message, to }: Send, revises?: string[]): void {
@@ -96,11 +93,14 @@ export class Routing {
     return true;
   }
 
-  #openReview(node: ReviewNode, task: Task): void {
+  #openReview(node: ReviewNode, task: Task, problem?: string): void {
     const revisable = this.#graph.edges.has(outlet(node.id, "revised"));
     try {
-      const request = node.request(storable(task.input), revisable);
-      this.opened.push({ task: taskKey(task), name: REVIEW, series: seriesOf(task), request });
+      // Parsing an edited subject would transform the rest of it a second time.
+      const request = node.request(storable(task.input), { revisable, editable: task.sent === undefined });
+      if (problem)
+        request.view.fields = [...(request.view.fields ?? []), { label: "An edit was not applied", value: problem }];
+      this.opened.push({ task: taskKey(task), name: REVIEW, series: seriesOf(task), request, problem });
     } catch (cause) {
       throw new GraphFault("bad-message", `"${node.id}" could not show its subject: ${messageOf(cause)}`, node.id, {
         cause,
@@ -111,7 +111,12 @@ export class Routing {
 
   #passAnswerOn(node: ReviewNode, task: Task, answer: Json): void {
     nodeFor(this.#graph, task);
-    const port = node.portOf(answer);
+    const outcome = node.outcomeOf(answer);
+    if ("edited" in outcome) {
+      this.#reopenEdited(node, task, outcome.edited);
+      return;
+    }
+    const { port } = outcome;
     const from = outlet(node.id, port);
     if (!this.#graph.edges.has(from)) {
       if (port === "revised") throw changedCode(this.#graph, `nothing takes revisions from "${node.id}"`, node.id);
@@ -123,6 +128,24 @@ export class Routing {
     const series = seriesOf(task);
     const others = task.revises?.filter((other) => other !== series) ?? [];
     this.send(from, { message: answer }, port === "revised" ? [...others, series] : others);
+  }
+
+  #reopenEdited(node: ReviewNode, task: Task, text: string): void {
+    const revises = [...new Set([...(task.revises ?? []), seriesOf(task)])];
+    try {
+      if (!node.applyEdit) throw new Error("This review does not take edits any more.");
+      this.#openReview(node, this.#newTask(node, storable(node.applyEdit(task.input, text)), revises));
+    } catch (error) {
+      this.#openReview(node, this.#newTask(node, task.input, revises), messageOf(error));
+    }
+  }
+
+  #newTask(node: Node, message: Json, revises?: string[]): Task {
+    const { visits } = this.next;
+    const admitted = admit(node, message);
+    const visit = ((Object.hasOwn(visits, node.id) && visits[node.id]) || 0) + 1;
+    visits[node.id] = visit;
+    return { node: node.id, visit, ...admitted, ...(revises?.length ? { revises } : {}) };
   }
 }
 

@@ -191,12 +191,12 @@ describe("where reviews happen", () => {
     expect(t.directMessages(t.ana)).toHaveLength(2);
   });
 
-  test("a requester who can see it gets no direct message", async () => {
+  test("a requester who can see it hears only the outcome", async () => {
     const t = await testSlack({ review: { channel: REVIEW } });
     await t.done(t.dev.command(GENERAL, "/draft our launch"));
     await t.reply(t.ben, t.card(REVIEW), "@dev which day?");
     await t.click(t.ben, t.card(REVIEW), "Approve");
-    expect(t.directMessages(t.dev)).toEqual([]);
+    expect(t.directMessages(t.dev).map(textOf)).toEqual([expect.stringContaining("was approved by")]);
   });
 
   test("a command in a direct message says where it can be reviewed", async () => {

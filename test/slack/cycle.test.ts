@@ -7,7 +7,7 @@ describe.each(["socket", "http"])("in %s mode", (mode) => {
   test("draft → thread feedback → Revise modal → Approve → published", async () => {
     const t = await testSlack({ mode, review: { approvers: ["U0BEN", "S0LEGAL"] } });
     const card = await t.draft("our launch --style formal --audience “sales team”");
-    expect(labels(card)).toEqual(["Approve", "Revise", "Reject"]);
+    expect(labels(card)).toEqual(["Approve", "Revise", "Edit", "Reject", "Hand over"]);
     for (const part of [
       "our launch",
       "Requested by <@U0ANA>",
@@ -36,7 +36,10 @@ describe.each(["socket", "http"])("in %s mode", (mode) => {
     expect(t.published()).toEqual(["Draft number 3 of the text."]);
     expect(t.cards()).toHaveLength(1);
     expect(labels(t.card())).toEqual([]);
-    expect(textOf(t.card())).toMatch(/Approved\* by <@U0BEN>, <!date\^\d+.*Published in <#C0NEWS>/s);
+    expect(textOf(t.card())).toMatch(/Approved\* by <@U0BEN>, <!date\^\d+/);
+    expect(t.directMessages(t.ana).map(textOf)).toEqual([
+      "“our launch” was approved by <@U0BEN> and published in <#C0NEWS>.",
+    ]);
     expect(t.logs.filter(({ level }) => level !== "info" && level !== "debug")).toEqual([]);
   });
 

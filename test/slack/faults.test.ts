@@ -133,23 +133,11 @@ describe("/countersign", () => {
     expect(await t.countersign(t.ben, "stalled")).toMatch(/^Only admins/);
   });
 
-  test("retry replaces a deleted card", async () => {
-    const t = await testSlack();
-    const card = await t.draft();
-    await t.openModal(t.ben, card, "Revise");
-    t.slack.deleteMessage(card);
-    await t.done(t.ben.submit({ feedback: "shorter" }));
-    expect(await t.countersign(t.ana, "stalled")).toContain("The card has been deleted");
-    await t.countersign(t.ana, `retry \`${(await t.run()).id}\``);
-    await t.click(t.ben, t.card(), "Approve");
-    expect(t.published()).toEqual(["Draft number 2 of the text."]);
-  });
-
   test("show and cancel are for those involved", async () => {
     const t = await testSlack({ review: { approvers: ["U0BEN"] } });
     await t.done(t.chloe.command(GENERAL, "/countersign run draft our launch"));
     const [card, { id }] = [t.card(), await t.run()];
-    expect(await t.countersign(t.ben, `show ${id}`)).toContain("*our launch* is waiting for <@U0BEN>");
+    expect(await t.countersign(t.ben, `show ${id}`)).toMatch(/\*our launch\* is waiting.*It waits for <@U0BEN>/s);
     expect(await t.countersign(t.dev, `show ${id}`)).toContain("There is no run");
     expect(await t.countersign(t.ben, `cancel ${id}`)).toContain("Only its requester or an admin");
     expect(await t.countersign(t.chloe, `retry ${id}`)).toContain("nothing to retry");

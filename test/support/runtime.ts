@@ -90,7 +90,12 @@ export function announcements({ beforeRewrite = () => {} } = {}) {
   const written = [];
   const published = [];
   const compose = (about) => written[written.push(`${about} (take ${written.length + 1})`) - 1];
-  const review = reviewOf("review", z.object({ text: z.string() }));
+  const review = humanReview({
+    id: "review",
+    subject: z.object({ text: z.string().max(100_000) }),
+    show: (subject) => ({ title: "review", body: JSON.stringify(subject) }),
+    edit: { text: ({ text }) => text, apply: (_, text) => ({ text }) },
+  });
   const write = executor({ id: "write", input: z.string(), run: (topic) => ({ text: compose(topic) }) });
   const rewrite = executor({
     id: "rewrite",
@@ -115,4 +120,27 @@ export function announcements({ beforeRewrite = () => {} } = {}) {
     .edge(review.approved, publish)
     .build();
   return { flow, written, published };
+}
+
+/** A refund whose amount can be edited, or revised by naming a new one. */
+export function refunds() {
+  const paid = [];
+  const review = humanReview({
+    id: "review",
+    subject: z.object({ value: z.number().positive(), currency: z.string() }),
+    show: ({ value, currency }) => ({ title: `Refund ${value} ${currency}`, body: "" }),
+    amount: (subject) => subject,
+    edit: { text: ({ value }) => String(value), apply: (subject, text) => ({ ...subject, value: Number(text) }) },
+  });
+  const rewrite = step("rewrite", ({ request, feedback }) => ({
+    ...request.subject,
+    value: Number.parseFloat(feedback),
+  }));
+  const pay = step("pay", ({ request }) => paid.push(request.subject.value));
+  const flow = workflow({ name: "refund", start: review })
+    .edge(review.revised, rewrite)
+    .edge(rewrite, review)
+    .edge(review.approved, pay)
+    .build();
+  return { flow, paid };
 }

@@ -25,6 +25,7 @@ export async function testSlack({
   mode = "socket",
   review = {},
   publish = { channel: NEWS },
+  tiers,
   script,
   workflows = [draft],
   ...rest
@@ -73,7 +74,7 @@ export async function testSlack({
         settings: {
           admins: [],
           stalledAfter: 86_400_000,
-          workflows: forEach({ review: changed.review ?? review, publish: changed.publish ?? publish }),
+          workflows: forEach({ tiers, review: changed.review ?? review, publish: changed.publish ?? publish }),
           ...rest,
         },
         model,

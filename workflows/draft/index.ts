@@ -41,6 +41,8 @@ const write = executor({
   }),
 });
 
+const EDITED = "A reviewer has edited the draft by hand. Keep their wording, even where earlier feedback differs.";
+
 const review = humanReview({
   id: "review",
   subject: Draft,
@@ -52,6 +54,14 @@ const review = humanReview({
     ),
     destination: channel,
   }),
+  edit: {
+    text: (draft) => draft.text,
+    apply: (draft, text) => ({
+      ...draft,
+      text,
+      feedback: [...draft.feedback.filter((point) => point !== EDITED), EDITED],
+    }),
+  },
 });
 
 const rewrite = executor({

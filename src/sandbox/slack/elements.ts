@@ -78,6 +78,7 @@ export const inputElement = z
       initial_option: option.optional(),
     }),
     z.strictObject({ ...box, type: z.literal("datepicker"), initial_date: z.iso.date().optional() }),
+    z.strictObject({ ...box, type: z.literal("multi_users_select") }),
     z.strictObject({ ...box, type: z.literal("users_select"), initial_user: z.string().optional() }),
     z.strictObject({ ...box, type: z.literal("conversations_select"), initial_conversation: z.string().optional() }),
   ])

@@ -42,7 +42,7 @@ function optionNamed(options: Option[], name: string): Option | undefined {
 
 function problemWith(element: InputElement, entries: string[], workspace: Workspace): string | undefined {
   const [entry = ""] = entries;
-  const isMultiple = element.type === "checkboxes" || element.type === "multi_static_select";
+  const isMultiple = element.type === "checkboxes" || element.type.startsWith("multi_");
   const most = isMultiple ? "max_selected_items" in element && element.max_selected_items : 1;
   if (most && entries.length > most) return `Choose no more than ${most}.`;
   switch (element.type) {
@@ -62,7 +62,10 @@ function problemWith(element: InputElement, entries: string[], workspace: Worksp
     case "datepicker":
       return z.iso.date().safeParse(entry).success ? undefined : "Enter a date as YYYY-MM-DD.";
     case "users_select":
-      return workspace.users.get(entry) ? undefined : `There is no user ${entry}.`;
+    case "multi_users_select": {
+      const stranger = entries.find((id) => !workspace.users.get(id));
+      return stranger && `There is no user ${stranger}.`;
+    }
     case "conversations_select":
       return workspace.channels.get(entry) ? undefined : `There is no channel ${entry}.`;
     default: {
@@ -82,6 +85,8 @@ function stateOf(element: InputElement, entries: string[]): object {
       return { selected_date: entry };
     case "users_select":
       return { selected_user: entry };
+    case "multi_users_select":
+      return { selected_users: entries };
     case "conversations_select":
       return { selected_conversation: entry };
     case "static_select":

@@ -84,6 +84,18 @@ export class Person {
     return { ...(await ack), ...posted };
   }
 
+  archive(channel: string): Promise<Ack> {
+    const { type } = this.#joined(channel);
+    this.#world.workspace.archive(channel);
+    return announce(this.#world, `${type}_archive`, { type: `${type}_archive`, channel, user: this.id }).ack;
+  }
+
+  removeApp(channel: string): Promise<Ack> {
+    const { type } = this.#joined(channel);
+    this.#world.workspace.removeMember(channel, BOT_USER_ID);
+    return announce(this.#world, `${type}_left`, { type: `${type}_left`, channel, actor_id: this.id }).ack;
+  }
+
   openHome(): Promise<Ack> {
     const { workspace, history } = this.#world;
     const home = this.home();

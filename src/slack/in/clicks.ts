@@ -1,13 +1,16 @@
+import type { ModalView } from "@slack/web-api";
 import { z } from "zod";
 import { parseRequestId, type StoredRequest } from "../../review/request.js";
-import { findRequest, withContent } from "../../store/requests.js";
+import { findPost } from "../../store/posts.js";
+import { findRequest, latestOfCard, withContent } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { formOf } from "../../workflow/form.js";
 import type { Desk } from "../desk.js";
 import { note } from "../out/notes.js";
-import { threadLane } from "../post-names.js";
+import { postName, threadLane } from "../post-names.js";
+import { piecesOf } from "../text/pieces.js";
 import { say } from "../views/blocks.js";
-import { answerModal, feedbackModal } from "../views/modals.js";
+import { answerModal, editModal, feedbackModal, pickModal } from "../views/modals.js";
 import { positionOf } from "./incoming.js";
 import { type Ack, openModal, store, storeFor } from "./intake.js";
 
@@ -19,14 +22,17 @@ const Click = z.object({
   actions: z.tuple([z.object({ action_id: z.string(), value: z.string().default(""), action_ts: z.string() })]),
 });
 
+const OUTDATED = "That button does nothing any more.";
+
 export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void> {
   const { data: click } = Click.safeParse(body);
   if (!click) return ack();
-  const [{ action_id: action, value, action_ts }] = click.actions;
+  const [{ action_id, value, action_ts }] = click.actions;
+  // Two buttons in one row need different ids, which follow a space.
+  const [action] = action_id.split(" ");
   const thread = { channel: click.container.channel_id, ts: click.container.message_ts };
   const from = { user: click.user.id, channel: thread.channel || undefined, responseUrl: click.response_url };
-  const outdated = (): Promise<void> =>
-    desk.engine.db.commit([note(desk, from, say("That button does nothing any more."))]);
+  const tell = (words: string): Promise<void> => desk.engine.db.commit([note(desk, from, say(words))]);
 
   switch (action) {
     case "approve":
@@ -46,9 +52,25 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
       });
       return ack();
     case "retry":
+    case "retry-all":
     case "repeat":
-      await storeFor(desk, click.trigger_id, { kind: "order", from, order: action, run: value });
+    case "cancel":
+    case "nudge":
+    case "apply-policy":
+    case "stalled":
+      await storeFor(desk, click.trigger_id, { kind: "order", from, order: action, target: value });
       return ack();
+    case "repost":
+    case "reassign":
+    case "hand-over":
+      await ack();
+      return openModal(desk, click.trigger_id, pickModal({ kind: action, target: value, channel: from.channel }), from);
+    case "edit":
+    case "restore": {
+      await ack();
+      const modal = await modalForEdit(desk, value, action);
+      return typeof modal === "string" ? tell(modal) : openModal(desk, click.trigger_id, modal, from);
+    }
     case "revise":
     case "reject":
       await ack();
@@ -56,7 +78,7 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
     case "answer": {
       await ack();
       const request = await requestNamed(desk, value);
-      if (request?.terms.kind !== "question") return outdated();
+      if (request?.terms.kind !== "question") return tell(OUTDATED);
       const modal = answerModal(
         { kind: action, request: value, thread },
         request.view.title,
@@ -66,8 +88,30 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
     }
     default:
       await ack();
-      return outdated();
+      return tell(OUTDATED);
   }
+}
+
+/** Restoring is an edit of the newest version that starts from an earlier one's text. */
+async function modalForEdit(desk: Desk, sourceId: string, action: "edit" | "restore"): Promise<ModalView | string> {
+  const { db } = desk.engine;
+  const source = await requestNamed(desk, sourceId);
+  if (source?.terms.kind !== "review" || source.terms.editable === undefined) return OUTDATED;
+  const latest = await latestOfCard(runStore(db, source.runId), source.card);
+  const card = await findPost(db, source.runId, postName.card(source.card));
+  if (latest?.status !== "open" || !card?.ts) return "This request is not open for edits now.";
+  if (action === "edit" && latest.id !== source.id)
+    return `There is a newer version. Please edit version ${latest.version}.`;
+
+  const pieces = piecesOf(source.terms.editable);
+  const notice = `This is the text of version ${source.version}. Saving it makes version ${latest.version + 1}, which needs its own approval.`;
+  const modal = editModal(
+    { kind: "edit", request: latest.id, source: source.id, thread: { channel: card.channel, ts: card.ts } },
+    pieces,
+    notice,
+  );
+  const fits = modal.blocks.length <= 100 && Buffer.byteLength(JSON.stringify(modal)) <= 245_000;
+  return fits ? modal : "This text is too long for one of Slack's forms. Use Revise to say what should change.";
 }
 
 export async function requestNamed({ engine }: Desk, id: string): Promise<StoredRequest | undefined> {

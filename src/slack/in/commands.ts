@@ -7,7 +7,7 @@ import { plainText } from "../text/incoming.js";
 import { channelLink, context, excerpt, type Message, problem, safe, say } from "../views/blocks.js";
 import { startModal } from "../views/modals.js";
 import { help } from "../views/runs.js";
-import type { IncomingOf } from "./incoming.js";
+import type { IncomingOf, Order } from "./incoming.js";
 import { type Ack, openModal, storeFor } from "./intake.js";
 
 const SlashCommand = z.object({
@@ -47,11 +47,36 @@ export async function onCommand(desk: Desk, body: unknown, ack: Ack): Promise<vo
       ack,
     );
   }
-  if (order === "stalled" || (name && (order === "show" || order === "retry" || order === "cancel"))) {
-    await storeFor(desk, typed.trigger_id, { kind: "order", from: readerOf(typed), order, run: name });
+  const parsed = orderIn(order, name, typed.text);
+  if (typeof parsed === "string") return ack(say(parsed));
+  if (parsed) {
+    await storeFor(desk, typed.trigger_id, { kind: "order", from: readerOf(typed), ...parsed });
     return ack();
   }
   return ack(help(desk.commands));
+}
+
+/** The order, or what is wrong with it. */
+function orderIn(word: string, target: string, slackText: string): Order | string | undefined {
+  switch (word) {
+    case "stalled":
+    case "mine":
+      return { order: word, target: "" };
+    case "show":
+    case "retry":
+    case "cancel":
+      return target ? { order: word, target } : `Which run? Its id is on its card: \`${MAIN_COMMAND} ${word} RUN\`.`;
+    case "stand-in":
+    case "standin": {
+      if (target === "off") return { order: "stand-in", target: "" };
+      const [, person, date = ""] = /^\s*\S+\s+<@(\w+)[^>]*>\s+(?:until\s+)?(\S+)\s*$/i.exec(slackText) ?? [];
+      if (person && z.iso.date().safeParse(date).success)
+        return { order: "stand-in", target: "", picked: [person, date] };
+      return `Mention the person and give the last day as year-month-day, since 03/04 reads two ways: \`${MAIN_COMMAND} stand-in @PERSON 2030-01-31\`.`;
+    }
+    default:
+      return undefined;
+  }
 }
 
 /** What the entries would start. Throws an `EntryError` if they do not fit the workflow's input. */

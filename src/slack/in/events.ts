@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { postAt } from "../../store/posts.js";
 import type { Desk } from "../desk.js";
+import { refreshHome } from "../out/home.js";
 import { positionOf, replyMail, SlackMessage } from "./incoming.js";
 import { store, storeFor } from "./intake.js";
 
@@ -13,10 +14,49 @@ const MessageEvent = z.object({
   }),
 });
 
-/** Stores the messages that are meant for us. All else that is said in a channel is never written down. */
+const inChannel = { channel: z.string() };
+const gone = z.object({ ts: z.string() });
+const OtherEvent = z.object({
+  event_id: z.string(),
+  event: z.union([
+    z.object({ type: z.literal("app_home_opened"), tab: z.literal("home"), user: z.string() }),
+    z.object({ type: z.enum(["channel_archive", "group_archive", "channel_left", "group_left"]), ...inChannel }),
+    z.object({
+      type: z.literal("message"),
+      subtype: z.literal("message_deleted"),
+      previous_message: gone,
+      ...inChannel,
+    }),
+    // A deleted message that has replies leaves a tombstone.
+    z.object({
+      type: z.literal("message"),
+      message: z.object({ subtype: z.literal("tombstone") }),
+      previous_message: gone,
+      ...inChannel,
+    }),
+  ]),
+});
+
+/** Stores the events that concern us. All else that is said in a channel is never written down. */
 export async function onEvent(desk: Desk, body: unknown): Promise<void> {
-  const event = MessageEvent.safeParse(body).data?.event;
+  if ((body as { type?: string }).type !== "event_callback") return;
+  const message = MessageEvent.safeParse(body).data?.event;
+  if (message) return onMessage(desk, message);
+  const { event, event_id: id = "" } = OtherEvent.safeParse(body).data ?? {};
   if (!event) return;
+  if (event.type === "app_home_opened") return desk.engine.db.commit([refreshHome(desk, event.user)]);
+  const { channel } = event;
+  const ts = event.type === "message" ? event.previous_message.ts : undefined;
+  if (ts && !(await postAt(desk.engine.db, channel, ts))) return;
+  await store(desk, {
+    id,
+    lane: `channel ${channel}`,
+    position: desk.engine.clock.now() * 1000,
+    payload: { kind: "card-trouble", channel, ts },
+  });
+}
+
+async function onMessage(desk: Desk, event: z.output<typeof MessageEvent>["event"]): Promise<void> {
   const { channel, user, ts, thread_ts, subtype } = event;
   const id = `${channel} ${ts}`;
 

@@ -1,10 +1,14 @@
 import { draftRun } from "../../runtime/control.js";
+import { NOT_IN_CHANNEL } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
 import type { StoredMail } from "../../store/mail.js";
+import { livePostsIn, postAt } from "../../store/posts.js";
 import { CountersignError, StepError } from "../../workflow/errors.js";
 import { MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
-import { isRefusal, NOT_IN_CHANNEL } from "../errors.js";
+import { isRefusal } from "../errors.js";
+import { doubt } from "../out/mirror.js";
+import { threadKind } from "../post-names.js";
 import { excerpt, problem, say } from "../views/blocks.js";
 import type { Incoming, IncomingOf } from "./incoming.js";
 import { handleOrder } from "./orders.js";
@@ -20,7 +24,7 @@ export async function handle(desk: Desk, mail: StoredMail, done: Statement): Pro
   } catch (error) {
     // Trying again would get the same answer, and would hold up what others have sent since.
     const final = isRefusal(error) || (error instanceof CountersignError && !(error instanceof StepError));
-    if (!final || incoming.kind === "joined") throw error;
+    if (!final || !("from" in incoming)) throw error;
     const typed =
       incoming.kind === "start"
         ? incoming.title
@@ -31,7 +35,7 @@ export async function handle(desk: Desk, mail: StoredMail, done: Statement): Pro
       desk,
       turn,
       incoming.from,
-      say(`That did not work. ${problem(error.message)}`, ...excerpt(typed ?? "", 9000)),
+      say(`Nothing changed. ${problem(error.message)}`, ...excerpt(typed ?? "", 9000)),
     );
   }
 }
@@ -53,6 +57,16 @@ async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<voi
         incoming.from,
         say(`To answer one of my messages, reply in its thread. \`${MAIN_COMMAND} help\` shows what I can do.`),
       );
+    case "card-trouble": {
+      const { db } = desk.engine;
+      const posts = incoming.ts
+        ? [await postAt(db, incoming.channel, incoming.ts)]
+        : await livePostsIn(db, incoming.channel);
+      return db.commit([
+        turn.done,
+        ...posts.flatMap((post) => (post && threadKind(post.name) ? doubt(desk, post) : [])),
+      ]);
+    }
     case "joined":
       await Promise.all([desk.engine.wakeStalled(NOT_IN_CHANNEL), desk.engine.outbox.poll(Number.MAX_SAFE_INTEGER)]);
       return finish(desk, turn);
@@ -66,7 +80,7 @@ async function start(
 ): Promise<void> {
   // The app cannot post into other people's direct messages, only into its own.
   const channel = direct ? await people.directChannel(from.user) : from.channel;
-  const origin = { channel, responseUrl: from.responseUrl ?? null };
+  const origin = { channel, responseUrl: from.responseUrl };
   const change = await draftRun(engine, workflow, input, { by: from.user, title, origin });
   change.write([done]);
   await engine.ledger.commit(change);

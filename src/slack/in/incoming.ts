@@ -1,19 +1,27 @@
 import { z } from "zod";
 import type { Response } from "../../runtime/respond.js";
+import type { Remedy } from "../../runtime/stalled.js";
 import type { Mail } from "../../store/mail.js";
 import type { Json } from "../../workflow/json.js";
 import type { Reader } from "../out/notes.js";
 import { threadLane } from "../post-names.js";
 import type { Thread } from "../views/modals.js";
 
-export type Order = "stalled" | "show" | "retry" | "repeat" | "cancel";
+/** Something asked of Countersign itself. `target` is a run, a request or, for `stalled`, where the page starts. */
+export type Order = {
+  order: Remedy | "stalled" | "show" | "mine" | "hand-over" | "stand-in";
+  target: string;
+  /** People or a channel that were picked, and for a stand-in the last day. */
+  picked?: string[];
+};
 
 /** What someone did in Slack, as the inbox keeps it. */
 export type Incoming =
   | { kind: "start"; from: Reader & { channel: string }; direct: boolean; workflow: string; input: Json; title: string }
   | { kind: "response"; from: Reader; thread: Thread; request: string; response: Response; route: "button" | "modal" }
   | { kind: "reply"; from: Reader; thread: Thread; ts: string; text: string; isBot: boolean }
-  | { kind: "order"; from: Reader; order: Order; run: string }
+  | ({ kind: "order"; from: Reader } & Order)
+  | { kind: "card-trouble"; channel: string; ts?: string }
   | { kind: "direct-message"; from: Reader }
   | { kind: "joined" };
 

@@ -1,101 +1,95 @@
-import { isApprover } from "../../review/policy.js";
-import type { Change } from "../../runtime/change.js";
-import { cancel, retry } from "../../runtime/control.js";
-import { listStalled } from "../../runtime/stalled.js";
-import { firstInLane } from "../../store/mail.js";
-import { deletePost, postsOf } from "../../store/posts.js";
-import { openRequests, withContent } from "../../store/requests.js";
+import { endOfDay } from "../../review/calendar.js";
+import { isApprover, namedIn, policyFor } from "../../review/policy.js";
+import { parseRequestId } from "../../review/request.js";
+import { mayReview } from "../../review/seats.js";
+import { actorFor } from "../../runtime/people.js";
+import { reviewChannel } from "../../runtime/requests.js";
+import { troubleWith } from "../../runtime/stalled.js";
+import { nameStandIn } from "../../runtime/stewardship.js";
+import type { Statement } from "../../store/database.js";
+import { latestRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { findRun, type Run } from "../../store/runs.js";
-import { CountersignError, StepError } from "../../workflow/errors.js";
 import type { Desk } from "../desk.js";
-import { CARD_DELETED } from "../errors.js";
-import { reviewChannel } from "../out/mirror.js";
+import { linkTo, personalBlocks, refreshHome, stalledPage } from "../out/home.js";
 import { note } from "../out/notes.js";
-import { threadKind } from "../post-names.js";
-import { type Message, problem, safe, say } from "../views/blocks.js";
-import { awaitedBy } from "../views/card.js";
-import { runReport, STALLED_PER_PAGE, stalledList } from "../views/runs.js";
-import type { IncomingOf } from "./incoming.js";
+import { type Message, mention, safe, say, when } from "../views/blocks.js";
+import { runReport, stalledBlocks } from "../views/runs.js";
+import type { IncomingOf, Order } from "./incoming.js";
+import { mend } from "./mending.js";
 import { finish, type Turn } from "./responses.js";
 
-/** `/countersign stalled`, `show`, `retry` and `cancel`, and the buttons that do the same. */
-export async function handleOrder(
-  desk: Desk,
-  turn: Turn,
-  { from, order, run: runId }: IncomingOf<"order">,
-): Promise<void> {
+const FOR_ADMINS: readonly Order["order"][] = ["stalled", "reassign", "apply-policy", "retry-all", "repeat", "repost"];
+const FOR_REQUESTERS: readonly Order["order"][] = ["cancel", "nudge"];
+
+/** `/countersign`'s orders and the buttons that give them: checks who may, then answers or passes them on. */
+export async function handleOrder(desk: Desk, turn: Turn, incoming: IncomingOf<"order">): Promise<void> {
   const { engine, people, settings } = desk;
+  const { from, order, target, picked } = incoming;
   const answer = (message: Message): Promise<void> => finish(desk, turn, from, message);
+  // What is done in App Home shows there, and needs no other word.
+  const confirm = (words: string): Statement[] => [
+    turn.done,
+    from.channel ? note(desk, from, say(words)) : refreshHome(desk, from.user),
+  ];
+
   const isAdmin = await people.isAdmin(from.user);
-
-  if (order === "stalled") {
-    if (!isAdmin)
-      return answer(
-        say(
-          "Only admins can list stalled runs: the workspace's admins and owners, and those under `admins` in countersign.yml.",
-        ),
+  if (FOR_ADMINS.includes(order) && !isAdmin) {
+    return answer(
+      say("Only admins can do that: the workspace's admins and owners, and those under `admins` in countersign.yml."),
+    );
+  }
+  switch (order) {
+    case "mine":
+      return answer({ text: "Your runs and reviews", blocks: await personalBlocks(desk, from.user) });
+    case "stalled": {
+      const offset = Number(target) || 0;
+      if (!from.channel) return engine.db.commit([turn.done, refreshHome(desk, from.user, offset)]);
+      return answer({ text: "Stalled runs", blocks: stalledBlocks(await stalledPage(desk, offset), offset) });
+    }
+    case "stand-in": {
+      const [standIn, date] = picked ?? [];
+      if (!standIn || !date) return nameStandIn(engine, from.user, undefined, confirm("Nobody stands in for you now."));
+      const until = endOfDay(date, settings);
+      const terms = `until ${when(until)}, wherever a request's policy allows it. The two of you have one vote between you.`;
+      const told = note(
+        desk,
+        { user: standIn },
+        say(`${mention(from.user)} has asked you to stand in for them ${terms}`),
       );
+      return nameStandIn(engine, from.user, { standIn, until }, [
+        ...confirm(`${mention(standIn)} stands in for you ${terms}`),
+        told,
+      ]);
+    }
+  }
+
+  const run = await findRun(engine.db, parseRequestId(target)?.runId ?? target);
+  const owns = isAdmin || run?.requester === from.user;
+  if (!run || !(owns || (await isReviewer(desk, run, from.user)))) {
     return answer(
-      stalledList(await listStalled(engine.db, engine.clock.now() - settings.stalledAfter, STALLED_PER_PAGE + 1)),
+      say(`There is no run \`${safe(target, 40)}\` that you started or may review. A run's id is on its card.`),
     );
   }
+  if (FOR_REQUESTERS.includes(order) && !owns) return answer(say("Only its requester or an admin can do that."));
+  if (order !== "show") return mend(desk, run, { ...incoming, order }, confirm);
 
-  const run = await findRun(engine.db, runId);
-  const isRequester = run?.requester === from.user;
-  if (!run || !(isAdmin || isRequester || (await mayReview(desk, run, from.user)))) {
-    return answer(
-      say(`There is no run \`${safe(runId, 40)}\` that you started or may review. A run's id is on its card.`),
-    );
-  }
-  if (order === "show") return answer(runReport(run, await awaited(desk, run)));
-  if (order === "cancel" && !isAdmin && !isRequester)
-    return answer(say("Only its requester or an admin can cancel a run."));
-  if (order === "repeat" && !isAdmin)
-    return answer(say("Only an admin can repeat an effect that may already have happened."));
-
-  try {
-    await engine.ledger.change(run.id, async (change) => {
-      if (order === "cancel") await cancel(engine, engine.effects, change, from.user);
-      else if (!(await mendDelivery(desk, change, from.user)) || change.run.stall) {
-        await retry(change, { by: from.user, repeatEffect: order === "repeat" });
-      }
-      change.write([turn.done, note(desk, from, say(order === "cancel" ? "The run is cancelled." : "Trying again."))]);
-    });
-  } catch (error) {
-    if (!(error instanceof CountersignError) || error instanceof StepError) throw error;
-    await answer(say(problem(error.message)));
-  }
-}
-
-async function mayReview(desk: Desk, run: Run, user: string): Promise<boolean> {
-  const policy = desk.settings.workflows[run.workflow]?.review ?? {};
-  if (!isApprover(policy, await desk.people.lookUp(user, policy.approvers ?? []))) return false;
-  // "Any full member" means those who can see the card.
-  const channel = reviewChannel(desk, run);
-  return (
-    policy.approvers !== undefined ||
-    (channel !== undefined && !channel.startsWith("D") && desk.people.isIn(user, channel))
+  const trouble = await troubleWith(engine.db, run);
+  const remedies = trouble?.remedies.filter(
+    (remedy) => isAdmin || !(FOR_ADMINS.includes(remedy) || (FOR_REQUESTERS.includes(remedy) && !owns)),
   );
+  return answer(runReport(run, trouble && remedies && { ...trouble, remedies }, await linkTo(desk, { run })));
 }
 
-async function awaited({ engine }: Desk, run: Run): Promise<string[]> {
-  if (run.status !== "waiting") return [];
-  const store = runStore(engine.db, run.id);
-  return Promise.all((await openRequests(store)).map(async (head) => awaitedBy(run, await withContent(store, head))));
-}
-
-/** If the run's cards could not be shown, tries that again, and replaces deleted ones. Returns whether it had to. */
-async function mendDelivery({ engine }: Desk, change: Change, by: string): Promise<boolean> {
-  const fault = (await firstInLane(engine.db, "outbox", change.run.id))?.fault;
-  if (!fault) return false;
-  if (fault.cause === CARD_DELETED) {
-    const posts = await postsOf(engine.db, change.run.id);
-    const gone = posts.filter(({ name, digest }) => threadKind(name)?.kind === "card" && digest === "");
-    const threads = new Set(gone.map(({ ts }) => ts));
-    change.write([...gone, ...posts.filter(({ thread }) => thread && threads.has(thread))].map(deletePost));
-  }
-  change.audit({ kind: "delivery.retried", actor: by, facts: { cause: fault.cause } });
-  change.visible = true;
-  return true;
+/** Whether the person may review the run. */
+async function isReviewer({ engine, people, settings }: Desk, run: Run, user: string): Promise<boolean> {
+  const request = await latestRequest(runStore(engine.db, run.id));
+  const policy = request?.policy ?? policyFor(settings.workflows[run.workflow] ?? {});
+  const entitled = request
+    ? mayReview(request, run, await actorFor(engine, request, user))
+    : isApprover(policy, await people.lookUp(user, namedIn(policy)));
+  if (!entitled || policy.stages.every(({ approvers }) => approvers)) return entitled;
+  // "Any full member" means any who can see the card.
+  const channel = reviewChannel(engine, run);
+  return channel !== undefined && !channel.startsWith("D") && people.isIn(user, channel);
 }

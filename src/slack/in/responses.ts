@@ -2,16 +2,18 @@ import type { Verdict } from "../../review/judge.js";
 import { explain } from "../../review/refusal.js";
 import { parseRequestId } from "../../review/request.js";
 import { type Response, respond } from "../../runtime/respond.js";
+import { CARD_DELETED } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane, type StoredMail } from "../../store/mail.js";
 import { findRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import type { Desk } from "../desk.js";
-import { CARD_DELETED, isRefusal } from "../errors.js";
+import { isRefusal } from "../errors.js";
 import { note, type Reader } from "../out/notes.js";
+import { literalPages } from "../text/literal.js";
 import { context, excerpt, type Message, mention, problem, say } from "../views/blocks.js";
 import type { Thread } from "../views/modals.js";
-import { readThread } from "./sweep.js";
+import { readThread } from "./read-thread.js";
 
 /** An inbox entry, and the statement that marks it as dealt with. */
 export interface Turn {
@@ -38,7 +40,7 @@ export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> 
   const { from, request, response, route } = sent;
 
   // Feedback that was typed first but never reached us has to count first.
-  if (response.decision !== "revise" && (await isOpen(desk, request))) {
+  if (response.decision !== "revise" && response.decision !== "edit" && (await isOpen(desk, request))) {
     try {
       await readThread(desk, sent.thread);
     } catch (error) {
@@ -59,25 +61,42 @@ export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> 
 
   await respond(engine, request, response, {
     route,
-    commitWith(verdict) {
-      const word = wordOn(verdict, sent);
-      return [turn.done, ...(from && word ? [note(desk, from, word)] : [])];
-    },
+    sentAt: turn.mail.position / 1000,
+    commitWith: (verdict) => [turn.done, ...(from ? wordsOn(desk, verdict, from, sent) : [])],
   });
 }
 
-function wordOn(verdict: Verdict, { response, route }: Sent): Message | undefined {
-  if (verdict.kind === "close") return undefined;
+function wordsOn(desk: Desk, verdict: Verdict, from: Reader, { response, route }: Sent): Statement[] {
   if (verdict.kind === "hold")
-    return say("A new version is being written. What you sent is kept, and will be applied to it.");
+    return [note(desk, from, say("A new version is being written. What you sent is kept, and will be applied to it."))];
+  if (verdict.kind !== "refuse") return [];
   const { refusal } = verdict;
   const why =
     refusal.reason === "invalid" || refusal.reason === "damaged"
       ? problem(explain(refusal))
       : explain(refusal, mention);
+  if (response.decision === "edit" && refusal.reason !== "unchanged") {
+    return [
+      note(desk, from, say(`${why} Your text is not lost: I have sent it to you by direct message.`)),
+      ...giveBack(desk, from.user, response.text),
+    ];
+  }
   // A modal's text is nowhere else to be found.
   const typed = route === "modal" && "feedback" in response ? excerpt(response.feedback ?? "", 9000) : [];
-  return say(why, ...(typed.length > 0 ? [context("You wrote:"), ...typed] : []));
+  return [note(desk, from, say(why, ...(typed.length > 0 ? [context("You wrote:"), ...typed] : [])))];
+}
+
+/** By direct message, which lasts, unlike a private note in a channel. */
+function giveBack(desk: Desk, user: string, text: string): Statement[] {
+  const pages = literalPages(text);
+  return pages.map((page, index) =>
+    note(
+      desk,
+      { user },
+      say(`Your edit, which was not applied (part ${index + 1} of ${pages.length}):`, ...page),
+      index + 1,
+    ),
+  );
 }
 
 async function isOpen({ engine }: Desk, requestId: string): Promise<boolean> {

@@ -6,6 +6,7 @@ import { sha256 } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";
 import { note } from "../out/notes.js";
 import { threadLane } from "../post-names.js";
+import { reassemble } from "../text/pieces.js";
 import { entriesOf, ViewValues } from "../views/form.js";
 import { feedbackForm, Purpose } from "../views/modals.js";
 import { requestNamed } from "./clicks.js";
@@ -40,6 +41,16 @@ export async function onSubmission(desk: Desk, body: unknown, ack: Ack): Promise
       const from = { user: user.id, channel: purpose.channel, responseUrl: purpose.responseUrl };
       const start = startOf(command, entriesOf(command.form, values), from, purpose.direct);
       await storeFor(desk, id, start, [note(desk, from, startedNotice(desk, start))]);
+    } else if ("target" in purpose) {
+      const { selected_user, selected_users, selected_conversation } = values.pick?.value ?? {};
+      const picked = selected_users ?? [selected_user ?? selected_conversation ?? ""];
+      await storeFor(desk, id, {
+        kind: "order",
+        from: { user: user.id, channel: purpose.channel },
+        order: purpose.kind,
+        target: purpose.target,
+        picked,
+      });
     } else {
       const { request, thread } = purpose;
       const response = await responseIn(desk, purpose, values, user.id);
@@ -67,13 +78,26 @@ export async function onSubmission(desk: Desk, body: unknown, ack: Ack): Promise
 
 async function responseIn(
   desk: Desk,
-  { kind, request }: Exclude<Purpose, { kind: "start" }>,
+  purpose: Extract<Purpose, { request: string }>,
   values: ViewValues,
   by: string,
 ): Promise<Response> {
   const read = (form: Form, schema?: z.ZodType): unknown => readEntries(form, entriesOf(form, values), schema);
-  if (kind !== "answer") return { decision: kind, feedback: String(read(feedbackForm(kind)) ?? ""), by };
-  const terms = (await requestNamed(desk, request))?.terms;
-  if (terms?.kind !== "question") return { decision: kind, value: null, by };
-  return { decision: kind, value: read(formOf(terms.form), z.fromJSONSchema(terms.form)), by };
+  switch (purpose.kind) {
+    case "edit": {
+      const terms = (await requestNamed(desk, purpose.source))?.terms;
+      const typed = Object.keys(values).map((_, index) => values[`piece-${index}`]?.value?.value ?? "");
+      return { decision: "edit", text: reassemble((terms?.kind === "review" && terms.editable) || "", typed), by };
+    }
+    case "answer": {
+      const terms = (await requestNamed(desk, purpose.request))?.terms;
+      return {
+        decision: "answer",
+        value: terms?.kind === "question" ? read(formOf(terms.form), z.fromJSONSchema(terms.form)) : null,
+        by,
+      };
+    }
+    default:
+      return { decision: purpose.kind, feedback: String(read(feedbackForm(purpose.kind)) ?? ""), by };
+  }
 }

@@ -1,16 +1,22 @@
-import type { RequestHead, StoredRequest } from "../../review/request.js";
+import { isSuperseded, type RequestHead, type StoredRequest } from "../../review/request.js";
+import { showRun } from "../../runtime/notices.js";
+import { awaitedWithStandIns } from "../../runtime/people.js";
+import { reviewChannel } from "../../runtime/requests.js";
 import { loadCheckpoint } from "../../store/checkpoints.js";
-import { type Post, postsOf } from "../../store/posts.js";
+import { Damaged, type Statement } from "../../store/database.js";
+import { type Post, postsOf, savePost } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";
 import { type RunStore, runStore } from "../../store/run-store.js";
 import { findRun, hasEnded, type Origin, type Run } from "../../store/runs.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
+import { readThread } from "../in/read-thread.js";
 import { isPublication, postName, threadLane } from "../post-names.js";
-import { safe, say } from "../views/blocks.js";
-import { type CardState, card, stallBlocks } from "../views/card.js";
+import { type Message, safe, say } from "../views/blocks.js";
+import { type CardState, card } from "../views/card.js";
 import { contentPages, outputPages } from "../views/content.js";
-import { outcome, part, versionAnnouncement, versionPart } from "../views/thread.js";
+import { stallBlocks } from "../views/remedies.js";
+import { outcome, part, turnAnnouncement, versionAnnouncement, versionPart } from "../views/thread.js";
 import type { Posted } from "./poster.js";
 
 interface Picture {
@@ -18,7 +24,6 @@ interface Picture {
   store: RunStore;
   requests: RequestHead[];
   posts: Post[];
-  publishedIn: string[];
 }
 
 /** Brings Slack in line with what the database now says of a run. Calling it again does no harm. */
@@ -28,24 +33,25 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
   if (!run?.origin) return;
   const store = runStore(db, runId);
   const [requests, posts] = await Promise.all([allRequests(store), postsOf(db, runId)]);
-  const publishedIn = [
-    ...new Set(posts.filter(({ name, ts }) => ts && isPublication(name)).map(({ channel }) => channel)),
-  ];
-  const picture: Picture = { run: { ...run, origin: run.origin }, store, requests, posts, publishedIn };
+  const picture: Picture = { run: { ...run, origin: run.origin }, store, requests, posts };
 
   // One card's trouble must not keep the others, or the requester, in the dark.
   const failures: unknown[] = [];
+  const attempt = (work: Promise<void>, matters: boolean): Promise<unknown> =>
+    work.catch((error) => (matters || !isRefusal(error)) && failures.push(error));
   for (const number of new Set([1, ...requests.map((request) => request.card)])) {
-    await mirrorCard(desk, picture, number).catch((error) => failures.push(error));
+    const head = requests.findLast((request) => request.card === number);
+    // Nobody needs to mend a card that has had its answer.
+    const inUse = !head || head.status === "open" || isSuperseded(head);
+    await attempt(mirrorCard(desk, picture, number, head), inUse && !hasEnded(run.status));
   }
-  await tellRequester(desk, picture).catch((error) => failures.push(error));
-  // Nobody needs to mend the card of a run that is over.
-  const failure = failures.find((error) => !(hasEnded(run.status) && isRefusal(error)));
-  if (failure) throw failure;
+  await attempt(tellRequester(desk, picture), false);
+  if (failures.length > 0) throw failures[0];
 }
 
-export function reviewChannel({ settings }: Desk, { workflow, origin }: Run): string | undefined {
-  return settings.workflows[workflow]?.review?.channel ?? origin?.channel;
+/** Has a card drawn and read again, which brings to light whatever has happened to it or its channel. */
+export function doubt({ engine }: Desk, card: Post): Statement[] {
+  return [savePost({ ...card, digest: "" }), engine.outbox.put(showRun(card.runId))];
 }
 
 /** The requester's direct messages, if they cannot see this channel. */
@@ -55,50 +61,51 @@ export async function wayRound({ people }: Desk, run: Run, channel: string): Pro
   return people.directChannel(run.requester);
 }
 
-async function mirrorCard(desk: Desk, picture: Picture, number: number): Promise<void> {
+async function mirrorCard(desk: Desk, picture: Picture, number: number, head: RequestHead | undefined): Promise<void> {
   const { poster, engine, label } = desk;
-  const { run, store, requests, publishedIn } = picture;
-  const head = requests.findLast((request) => request.card === number);
+  const { run, store, requests } = picture;
   const name = postName.card(number);
   let root = await poster.find(run.id, name);
-  if (!root && (head ? head.status === "withdrawn" : !run.stall)) return;
+  if (!root && (head ? head.status === "withdrawn" || head.status === "expired" : !run.stall)) return;
 
-  const request =
-    head &&
-    (await withContent(store, head).catch((error) =>
-      run.stall || hasEnded(run.status) ? undefined : Promise.reject(error),
-    ));
+  // A run that is stalled by damage still has to say so.
+  const readable = (error: unknown): undefined | Promise<never> =>
+    error instanceof Damaged && run.status !== "waiting" ? undefined : Promise.reject(error);
+  const request = head && (await withContent(store, head).catch(readable));
+  const open = request?.status === "open" ? request : undefined;
   const pages = request ? contentPages(request.view) : [];
-  const reportsRun = head === requests.at(-1);
-  const state: Omit<CardState, "begun"> = { run, request, pages, reportsRun, publishedIn, label };
+  const awaited = open && (await awaitedWithStandIns(engine, open, run));
+  const state: Omit<CardState, "begun"> = { run, request, pages, awaited, reportsRun: head === requests.at(-1), label };
 
   if (!root) {
-    const whole = request?.status === "open" && pages.length <= 1;
-    const place = {
-      runId: run.id,
-      name,
-      channel: await channelFor(desk, run, request),
-      begins: whole ? request.ordinal : undefined,
-    };
-    root = await poster.postOnce(place, () => card({ ...state, begun: whole }));
+    const begins = pages.length <= 1 ? open?.ordinal : undefined;
+    const place = { runId: run.id, name, channel: await channelFor(desk, run, head), begins };
+    root = await poster.postOnce(place, () => card({ ...state, begun: begins !== undefined }));
+  } else if (open && root.digest === "") {
+    await readThread(desk, { channel: root.channel, ts: root.ts });
   }
-  if (
-    request?.status === "open" &&
-    root.begins !== request.ordinal &&
-    !(await poster.find(run.id, postName.announcement(request.ordinal)))
-  ) {
+  if (open && root.begins !== open.ordinal && !(await poster.find(run.id, postName.announcement(open.ordinal)))) {
     root = await poster.update(root, card({ ...state, begun: false }));
-    await announce(desk, picture, root, request, state.pages);
+    await announce(desk, picture, root, open, state);
   }
   // Replies can overtake Slack's answer to the post that they reply to.
   engine.inbox.kick(threadLane(root));
   await poster.update(root, card({ ...state, begun: true }));
+
+  const turn = open?.turn;
+  if (!open || !turn) return;
+  const place = {
+    runId: run.id,
+    name: postName.turn(open.ordinal, turn.number),
+    channel: root.channel,
+    thread: root.ts,
+  };
+  await poster.postOnce(place, () => turnAnnouncement(open, turn, awaited));
 }
 
-async function channelFor(desk: Desk, run: Picture["run"], request: StoredRequest | undefined): Promise<string> {
-  const channel = reviewChannel(desk, run) ?? run.origin.channel;
-  const forRequester = request?.terms.kind === "question" && request.terms.askOf === "requester";
-  return (forRequester && (await wayRound(desk, run, channel))) || channel;
+async function channelFor(desk: Desk, run: Picture["run"], request: RequestHead | undefined): Promise<string> {
+  const channel = reviewChannel(desk.engine, run) ?? run.origin.channel;
+  return (request?.askOf && (await wayRound(desk, run, channel))) || channel;
 }
 
 /** Posts what the card has no room for, and then the post with which the version begins. */
@@ -107,7 +114,7 @@ async function announce(
   picture: Picture,
   root: Posted,
   request: StoredRequest,
-  pages: CardState["pages"],
+  { pages, awaited }: Pick<CardState, "pages" | "awaited">,
 ): Promise<void> {
   const { run, store, requests, posts } = picture;
   const thread = { runId: run.id, channel: root.channel, thread: root.ts };
@@ -127,33 +134,32 @@ async function announce(
   const previous = earlier[since] && (await withContent(store, earlier[since]));
   const answers = earlier.slice(since).flatMap(({ answer }) => answer ?? []);
   const place = { ...thread, name: postName.announcement(request.ordinal), begins: request.ordinal };
-  await poster.postOnce(place, () => versionAnnouncement(run, request, previous, answers));
+  await poster.postOnce(place, () => versionAnnouncement(request, awaited, previous, answers));
 }
 
-async function tellRequester(desk: Desk, { run, store, requests, publishedIn }: Picture): Promise<void> {
-  if (!run.stall && !hasEnded(run.status)) return;
-  const unpublished = run.status === "completed" && publishedIn.length === 0;
-  const outputs = unpublished ? (await loadCheckpoint(store, run.step)).checkpoint.outputs : [];
-  // Results that went nowhere else, and the end of a run that never had a card, would otherwise go unseen.
-  const unseen = outputs.length > 0 || (unpublished && requests.length === 0);
-  const channel = unseen
-    ? await desk.people.directChannel(run.requester)
-    : await wayRound(desk, run, reviewChannel(desk, run) ?? run.origin.channel);
-  if (!channel) return;
-
-  const place = { runId: run.id, channel };
+async function tellRequester(desk: Desk, { run, store, requests, posts }: Picture): Promise<void> {
+  const { poster, people, engine } = desk;
   if (run.stall) {
-    await desk.poster.postOnce({ ...place, name: postName.stall(run.since) }, () =>
-      say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run)),
-    );
+    const channel = await wayRound(desk, run, reviewChannel(engine, run) ?? run.origin.channel);
+    const heldUp = (): Message => say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run));
+    if (channel) await poster.postOnce({ runId: run.id, name: postName.stall(run.since), channel }, heldUp);
     return;
   }
-  const pages = outputPages(outputs);
-  const { ts } = await desk.poster.postOnce({ ...place, name: postName.outcome(0) }, () =>
-    outcome(run, requests.at(-1)?.answer, publishedIn, pages),
+  // Expiries can come many at a time, so they are told with the other deadlines.
+  if (!hasEnded(run.status) || run.status === "expired") return;
+
+  const publishedIn = [
+    ...new Set(posts.filter(({ name, ts }) => ts && isPublication(name)).map(({ channel }) => channel)),
+  ];
+  // Results that were published nowhere would otherwise go unseen.
+  const unpublished = run.status === "completed" && publishedIn.length === 0;
+  const pages = unpublished ? outputPages((await loadCheckpoint(store, run.step)).checkpoint.outputs) : [];
+  const place = { runId: run.id, channel: await people.directChannel(run.requester) };
+  const { ts } = await poster.postOnce({ ...place, name: postName.outcome(0) }, () =>
+    outcome(run, requests.at(-1), publishedIn, pages),
   );
   for (let index = 1; index < pages.length; index++) {
-    await desk.poster.postOnce({ ...place, name: postName.outcome(index), thread: ts }, () => ({
+    await poster.postOnce({ ...place, name: postName.outcome(index), thread: ts }, () => ({
       text: `Part ${index + 1}`,
       blocks: part(pages, index),
     }));

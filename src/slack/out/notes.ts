@@ -14,10 +14,15 @@ export interface Note {
   message: Message;
 }
 
-/** Queues a private word to one person. */
-export function note({ engine }: Desk, to: Reader, message: Message): Statement {
+/** Queues a private word to one person. `order` keeps the notes of one commit in sequence. */
+export function note({ engine }: Desk, to: Reader, message: Message, order = 0): Statement {
   const payload: Note = { kind: "note", to, message };
-  return engine.outbox.put({ id: randomUUID(), lane: `note ${to.user}`, position: engine.clock.now(), payload });
+  return engine.outbox.put({
+    id: randomUUID(),
+    lane: `note ${to.user}`,
+    position: engine.clock.now() * 1000 + order,
+    payload,
+  });
 }
 
 /** Tries the nearest way first. A direct message reaches people even where the app is not in the channel. */

@@ -1,10 +1,11 @@
 import type { Clock } from "../../runtime/clock.js";
+import { CARD_DELETED } from "../../runtime/stalled.js";
 import type { Database } from "../../store/database.js";
 import { deletePost, findPost, type Post, savePost } from "../../store/posts.js";
 import { StepError } from "../../workflow/errors.js";
 import { sha256 } from "../../workflow/json.js";
 import type { SlackApi } from "../api.js";
-import { CARD_DELETED, hasCause } from "../errors.js";
+import { hasCause } from "../errors.js";
 import type { Message } from "../views/blocks.js";
 
 const TAG = "countersign_post";

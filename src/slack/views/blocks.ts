@@ -1,4 +1,5 @@
 import type { Button, KnownBlock, PlainTextElement, SectionBlock } from "@slack/web-api";
+import type { Remedy } from "../../runtime/stalled.js";
 import { isGroup } from "../people.js";
 import { reveal } from "../text/invisible.js";
 import { clip, escape as escapeText, literalPages } from "../text/literal.js";
@@ -9,7 +10,7 @@ export interface Message {
   blocks: KnownBlock[];
 }
 
-export type Action = "approve" | "revise" | "reject" | "answer" | "retry" | "repeat";
+export type Action = Remedy | "approve" | "revise" | "reject" | "answer" | "edit" | "restore" | "hand-over" | "stalled";
 
 export function plain(text: string, max: number): PlainTextElement {
   return { type: "plain_text", text: clip(reveal(text).trim(), max) || " ", emoji: false };
@@ -26,6 +27,13 @@ export function context(mrkdwn: string): KnownBlock {
 
 export function button(action: Action, label: string, value: string, extra: Partial<Button> = {}): Button {
   return { type: "button", action_id: action, text: plain(label, 75), value, ...extra };
+}
+
+export function confirming(question: string, text: string, yes: string): Partial<Button> {
+  return {
+    style: "danger",
+    confirm: { title: plain(question, 100), text: plain(text, 300), confirm: plain(yes, 30), deny: plain("Back", 30) },
+  };
 }
 
 export function actions(...elements: Button[]): KnownBlock {
@@ -64,14 +72,21 @@ export function mention(id: string): string {
   return /^[UW][A-Z\d]+$/.test(id) ? `<@${id}>` : safe(id, 60);
 }
 
-export function mentions(ids: readonly string[]): string {
-  const shown = ids.slice(0, 30).map(mention).join(", ");
-  return ids.length > 30 ? `${shown} and ${ids.length - 30} more` : shown;
+export function mentions(ids: readonly string[], most = 25): string {
+  const shown = ids.slice(0, most).map(mention).join(", ");
+  return ids.length > most ? `${shown} and ${ids.length - most} more` : shown;
 }
 
 export function channelLink(id: string): string {
   if (id.startsWith("D")) return "the requester's direct messages";
   return /^[CG][A-Z\d]+$/.test(id) ? `<#${id}>` : safe(id, 80);
+}
+
+export function cardLink(
+  workspaceUrl: string,
+  card: { channel: string; ts: string | null } | undefined,
+): string | undefined {
+  return card?.ts ? `<${workspaceUrl}archives/${card.channel}/p${card.ts.replace(".", "")}|Open the card>` : undefined;
 }
 
 /** Shown in each reader's own time zone. */

@@ -11,12 +11,13 @@ import {
   mention,
   mentions,
   plain,
-  problem,
   safe,
   section,
   when,
 } from "./blocks.js";
 import { opening, TITLE_LENGTH } from "./content.js";
+import { stallBlocks } from "./remedies.js";
+import { awaitedText, tally, voters } from "./tally.js";
 
 export interface CardState {
   run: Run;
@@ -25,9 +26,10 @@ export interface CardState {
   pages: KnownBlock[][];
   /** Whether all of this version has been posted. Buttons appear only then. */
   begun: boolean;
+  /** Whom an open request waits for, stand-ins included. Unset: any full member. */
+  awaited?: string[];
   /** A run's newest card also reports on the run. */
   reportsRun: boolean;
-  publishedIn: string[];
   label?: string;
 }
 
@@ -41,9 +43,9 @@ export function card(state: CardState): Message {
     `${run.workflow} \`${run.id}\``,
   ];
   const content = pages.length > 1 && request ? tooLong(request, pages.length) : (pages[0] ?? []);
-  const awaited = request?.status === "open" ? ` Waiting for ${awaitedBy(run, request)}.` : "";
+  const waiting = request?.status === "open" ? ` Waiting for ${awaitedText(request, state.awaited)}.` : "";
   return {
-    text: `${safe(title)}.${awaited}`,
+    text: `${safe(title)}.${waiting}`,
     blocks: [
       { type: "header", text: plain(title, TITLE_LENGTH) },
       context(facts.filter(Boolean).join("  ·  ")),
@@ -54,46 +56,22 @@ export function card(state: CardState): Message {
   };
 }
 
-export function awaitedBy(run: Run, { terms, policy }: StoredRequest): string {
-  if (terms.kind === "question" && terms.askOf === "requester") return mention(run.requester);
-  if (!policy.approvers) return policy.selfApproval ? "any full member" : "any full member but the requester";
-  return (
-    mentions(policy.approvers.filter((id) => policy.selfApproval || id !== run.requester)) ||
-    "an approver, but none is left"
-  );
-}
-
-/** Why the run is stalled, and the button that mends it. */
-export function stallBlocks({ id, stall, wakeAt }: Run): KnownBlock[] {
-  if (!stall) return [];
-  const confirm = {
-    title: plain("Do it again?", 100),
-    text: plain("Only if you have checked that it did not happen. Otherwise it will happen twice.", 300),
-    confirm: plain("It did not happen", 30),
-    deny: plain("Back", 30),
-  };
-  return [
-    section(
-      `:warning: *Stalled.* ${problem(stall.message)}${wakeAt === undefined ? "" : " It will be tried again by itself."}`,
-    ),
-    actions(stall.effect ? button("repeat", "Repeat", id, { style: "danger", confirm }) : button("retry", "Retry", id)),
-  ];
-}
-
 function tooLong({ view, version }: StoredRequest, parts: number): KnownBlock[] {
   const notice = `:thread: *This is only the beginning.* All of version ${version} is in the thread, in ${parts} parts.`;
   return [...opening(view.body), section(notice)];
 }
 
-function standing({ run, begun }: CardState, request: StoredRequest): KnownBlock[] {
-  const { answer, status, held } = request;
+function standing(state: CardState, request: StoredRequest): KnownBlock[] {
+  const { answer, status, version } = request;
   if (status === "open")
-    return begun ? invitation(run, request) : [context(`Version ${request.version} is being posted to the thread…`)];
+    return state.begun ? invitation(state, request) : [context(`Version ${version} is being posted to the thread…`)];
+  if (status === "expired")
+    return [section(`:hourglass: *Expired* unanswered, ${when(request.expiresAt ?? 0)}. Nothing was approved.`)];
   if (status === "withdrawn" || !answer) return [section(":no_entry_sign: *Withdrawn.* It needs no answer any more.")];
   const by = `by ${mention(answer.by)}, ${when(answer.at)}`;
   switch (status) {
     case "approved":
-      return [section(`:white_check_mark: *Approved* ${by}`)];
+      return [section(`:white_check_mark: *Approved* by ${voters(request.votes)}, ${when(answer.at)}`)];
     case "answered":
       return [
         section(`:white_check_mark: *Answered* ${by}`),
@@ -101,13 +79,15 @@ function standing({ run, begun }: CardState, request: StoredRequest): KnownBlock
       ];
     case "rejected":
       return [section(`:x: *Rejected* ${by}`), ...excerpt(answer.feedback, 900)];
+    case "edited":
+      return [section(`:pencil2: *Edited* ${by}`)];
     case "revised":
       return [
         section(`:pencil2: *Changes requested* ${by}`),
         ...excerpt(answer.feedback, 900),
-        ...(hasEnded(run.status)
+        ...(hasEnded(state.run.status)
           ? []
-          : [context(`Version ${request.version + 1} is being written.${heldNotice(held)}`)]),
+          : [context(`Version ${version + 1} is being written.${heldNotice(request.held)}`)]),
       ];
   }
 }
@@ -120,31 +100,35 @@ function heldNotice(held: StoredRequest["held"]): string {
     : "";
 }
 
-function invitation(run: Run, request: StoredRequest): KnownBlock[] {
-  const { id, terms } = request;
+function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[] {
+  const { id, terms, policy, expiresAt } = request;
   const reject = button("reject", terms.kind === "question" ? "Decline" : "Reject", id, { style: "danger" });
+  const expiry = expiresAt === undefined ? "" : ` It expires ${when(expiresAt)}.`;
   if (terms.kind === "question") {
     return [
-      section(`*Who may answer:* ${awaitedBy(run, request)}`),
+      section(`*Who may answer:* ${awaitedText(request, awaited)}.${expiry}`),
       actions(button("answer", "Answer", id, { style: "primary" }), reject),
     ];
   }
   const replies = terms.revisable ? "`approve`, `reject: why`, or what to change" : "`approve` or `reject: why`";
+  // Where anyone may approve, or nobody may stand in, there is nothing to hand over.
+  const transferable = awaited !== undefined && policy.standIns?.length !== 0;
+  const buttons = [
+    button("approve", "Approve", id, { style: "primary" }),
+    terms.revisable && button("revise", "Revise", id),
+    terms.editable !== undefined && button("edit", "Edit", id),
+    reject,
+    transferable && button("hand-over", "Hand over", id),
+  ];
   return [
-    section(`*Who may approve:* ${awaitedBy(run, request)}`),
-    actions(
-      button("approve", "Approve", id, { style: "primary" }),
-      ...(terms.revisable ? [button("revise", "Revise", id)] : []),
-      reject,
-    ),
-    context(`Or reply in the thread: ${replies}. Start with \`//\` or a mention to just discuss.`),
+    section(tally(request, awaited)),
+    actions(...buttons.filter((each) => each !== false)),
+    context(`Or reply in the thread: ${replies}. Start with \`//\` or a mention to just discuss.${expiry}`),
   ];
 }
 
-function report({ run, request, publishedIn }: CardState): KnownBlock[] {
+function report({ run, request }: CardState): KnownBlock[] {
   if (run.stall) return stallBlocks(run);
-  if (run.status === "completed" && publishedIn.length > 0)
-    return [context(`Published in ${publishedIn.map(channelLink).join(", ")}.`)];
   if (run.status === "cancelled") return [context(`The run was cancelled, ${when(run.since)}.`)];
   return request ? [] : [context(hasEnded(run.status) ? `The run is ${run.status}.` : "The run is going on again…")];
 }

@@ -7,7 +7,7 @@ import { markdownPages } from "../text/markdown.js";
 
 export const TITLE_LENGTH = 150;
 /** Slack refuses a message near 13,000 characters of blocks. The rest is for what a card has around its content. */
-const PAGE_BUDGET = 8000;
+const PAGE_BUDGET = 7500;
 const PAGE_BLOCKS = 35;
 
 /** The same for review and for publication, so that what is published looks as it did when it was approved. */

@@ -10,6 +10,9 @@ const Picked = z.object({ value: z.string() });
 const InputState = z.object({
   value: z.string().nullish(),
   selected_date: z.string().nullish(),
+  selected_user: z.string().nullish(),
+  selected_users: z.array(z.string()).nullish(),
+  selected_conversation: z.string().nullish(),
   selected_option: Picked.nullish(),
   selected_options: z.array(Picked).nullish(),
 });

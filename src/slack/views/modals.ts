@@ -2,7 +2,8 @@ import type { KnownBlock, ModalView } from "@slack/web-api";
 import { z } from "zod";
 import type { Entries, Form } from "../../workflow/form.js";
 import type { Command } from "../commands.js";
-import { plain } from "./blocks.js";
+import type { Piece } from "../text/pieces.js";
+import { context, plain } from "./blocks.js";
 import { formBlocks, LONGEST_INPUT } from "./form.js";
 
 const Thread = z.object({ channel: z.string(), ts: z.string() });
@@ -18,6 +19,9 @@ export const Purpose = z.discriminatedUnion("kind", [
     responseUrl: z.string(),
   }),
   z.object({ kind: z.enum(["revise", "reject", "answer"]), request: z.string(), thread: Thread }),
+  /** `source` is the version whose text the inputs began with. */
+  z.object({ kind: z.literal("edit"), request: z.string(), source: z.string(), thread: Thread }),
+  z.object({ kind: z.enum(["hand-over", "reassign", "repost"]), target: z.string(), channel: z.string().optional() }),
 ]);
 export type Purpose = z.output<typeof Purpose>;
 
@@ -40,6 +44,60 @@ export function feedbackModal(purpose: Purpose, kind: keyof typeof FEEDBACK): Mo
 
 export function answerModal(purpose: Purpose, question: string, form: Form): ModalView {
   return modal(purpose, "Answer", "Send", [{ type: "section", text: plain(question, 3000) }, ...formBlocks(form)]);
+}
+
+export function editModal(purpose: Purpose, pieces: Piece[], notice: string): ModalView {
+  const inputs = pieces.map(
+    ({ text }, index): KnownBlock => ({
+      type: "input",
+      block_id: `piece-${index}`,
+      label: plain(pieces.length > 1 ? `Part ${index + 1} of ${pieces.length}` : "Text", 2000),
+      optional: pieces.length > 1,
+      element: {
+        type: "plain_text_input",
+        action_id: "value",
+        multiline: true,
+        max_length: LONGEST_INPUT,
+        initial_value: text || undefined,
+      },
+    }),
+  );
+  return modal(purpose, "Edit", "Save", [context(notice), ...inputs]);
+}
+
+const PICKS = {
+  "hand-over": {
+    title: "Hand over",
+    label: "Who should answer in your name?",
+    hint: "The two of you will have one vote between you.",
+    type: "users_select",
+  },
+  reassign: {
+    title: "Reassign",
+    label: "Who should approve this stage instead?",
+    hint: "The number of approvals needed stays the same.",
+    type: "multi_users_select",
+  },
+  repost: {
+    title: "Repost",
+    label: "Where should the card go?",
+    hint: "Countersign must be in that channel, and all who are in it will see the card.",
+    type: "conversations_select",
+  },
+} as const;
+
+/** Asks for people or a channel. */
+export function pickModal(purpose: Purpose & { kind: keyof typeof PICKS }): ModalView {
+  const { title, label, hint, type } = PICKS[purpose.kind];
+  return modal(purpose, title, title, [
+    {
+      type: "input",
+      block_id: "pick",
+      label: plain(label, 2000),
+      hint: plain(hint, 2000),
+      element: { type, action_id: "value" },
+    },
+  ]);
 }
 
 export function startModal(purpose: Purpose, { command, form }: Command, entries: Entries): ModalView {

@@ -3,10 +3,22 @@ import type { StalledRun } from "../../runtime/stalled.js";
 import type { Run } from "../../store/runs.js";
 import { usageOf } from "../../workflow/form.js";
 import { type Command, MAIN_COMMAND } from "../commands.js";
-import { button, context, type Message, mention, problem, safe, say, section, when } from "./blocks.js";
-import { stallBlocks } from "./card.js";
+import {
+  actions,
+  button,
+  context,
+  type Message,
+  mention,
+  mentions,
+  problem,
+  safe,
+  say,
+  section,
+  when,
+} from "./blocks.js";
+import { remedyButtons } from "./remedies.js";
 
-export const STALLED_PER_PAGE = 10;
+export const STALLED_PER_PAGE = 5;
 
 export function help(commands: readonly Command[]): Message {
   const workflows = commands
@@ -16,9 +28,11 @@ export function help(commands: readonly Command[]): Message {
     );
   const own = [
     ["run NAME …", "start a workflow by its name"],
+    ["mine", "what waits for you, what you started and what you decided"],
+    ["stand-in @PERSON 2030-01-31", "let someone answer for you until that day; `stand-in off` ends it"],
     ["show RUN", "see where a run stands; its id is on its card"],
     ["retry RUN", "try a stalled run again"],
-    ["cancel RUN", "end a run that you started"],
+    ["cancel RUN", "withdraw a run that you started"],
     ["stalled", "list stalled and long-waiting runs (admins)"],
   ];
   return say(
@@ -32,22 +46,44 @@ export function help(commands: readonly Command[]): Message {
   );
 }
 
-export function stalledList(stalled: StalledRun[]): Message {
-  if (stalled.length === 0) return say("No run is stalled, and none has waited for long.");
-  const rows = stalled.slice(0, STALLED_PER_PAGE).map(({ run, cause, message, since }): KnownBlock => {
-    const text = `*${safe(run.title || run.workflow, 80)}*  ·  ${run.workflow} \`${run.id}\`  ·  ${mention(run.requester)}\nSince ${when(Date.parse(since))}: ${problem(message)}`;
-    return { ...section(text), ...(cause !== "unanswered" && { accessory: button("retry", "Retry", run.id) }) };
-  });
-  const more =
-    stalled.length > rows.length ? [context("There are more. `countersign runs list --stalled` lists them all.")] : [];
-  return say("*Runs that need attention*, faults first:", ...rows, ...more);
+/** `stalled` is one page, and one entry more if there is a next. */
+export function stalledBlocks(stalled: StalledRun[], offset: number): KnownBlock[] {
+  if (stalled.length === 0 && offset === 0) return [section("No run is stalled, and none has waited for long.")];
+  const paging = [
+    offset > 0 && button("stalled", "First page", "0", { action_id: "stalled first" }),
+    stalled.length > STALLED_PER_PAGE && button("stalled", "Next page", String(offset + STALLED_PER_PAGE)),
+  ].filter((each) => each !== false);
+  return [
+    section("*Runs that need attention*, faults first:"),
+    ...stalled.slice(0, STALLED_PER_PAGE).flatMap(troubleBlocks),
+    ...(paging.length > 0 ? [actions(...paging)] : []),
+  ];
 }
 
-export function runReport(run: Run, awaited: string[]): Message {
-  const waiting = awaited.length > 0 ? ` for ${[...new Set(awaited)].slice(0, 5).join("; ")}` : "";
+export function runReport(run: Run, trouble: StalledRun | undefined, link: string | undefined): Message {
+  const facts = [
+    `${run.workflow} \`${run.id}\``,
+    `Requested by ${mention(run.requester)}, ${when(run.createdAt)}`,
+    link,
+  ];
   return say(
-    `*${safe(run.title || run.workflow)}* is ${run.status}${waiting}, since ${when(run.since)}.`,
-    context(`${run.workflow} \`${run.id}\`  ·  Requested by ${mention(run.requester)}, ${when(run.createdAt)}`),
-    ...stallBlocks(run),
+    `*${safe(run.title || run.workflow)}* is ${run.status}, since ${when(run.since)}.`,
+    context(facts.filter(Boolean).join("  ·  ")),
+    ...(trouble ? [section(diagnosis(trouble))] : []),
+    ...(trouble?.remedies.length ? [remedyButtons(trouble)] : []),
   );
+}
+
+function troubleBlocks(trouble: StalledRun): KnownBlock[] {
+  const { title, workflow, id, requester } = trouble.run;
+  const heading = `*${safe(title || workflow, 80)}*  ·  ${workflow} \`${id}\`  ·  ${mention(requester)}`;
+  return [
+    section(`${heading}\nSince ${when(Date.parse(trouble.since))}: ${diagnosis(trouble)}`),
+    remedyButtons(trouble),
+  ];
+}
+
+function diagnosis({ message, request, waitingFor }: StalledRun): string {
+  const whom = waitingFor ? mentions(waitingFor, 8) : "any full member";
+  return `${problem(message)}${request && whom ? ` It waits for ${whom}.` : ""}`;
 }

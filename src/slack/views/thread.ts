@@ -1,10 +1,21 @@
 import type { KnownBlock } from "@slack/web-api";
-import type { Answer, StoredRequest } from "../../review/request.js";
+import type { Answer, RequestHead, StoredRequest, Turn } from "../../review/request.js";
 import type { Run } from "../../store/runs.js";
 import type { View } from "../../workflow/request.js";
 import { changeBlocks } from "../text/changes.js";
-import { channelLink, context, excerpt, type Message, mention, mentions, safe, say } from "./blocks.js";
-import { awaitedBy } from "./card.js";
+import {
+  actions,
+  button,
+  channelLink,
+  context,
+  excerpt,
+  type Message,
+  mention,
+  mentions,
+  safe,
+  say,
+} from "./blocks.js";
+import { awaitedText, stageName, voters } from "./tally.js";
 
 export function versionPart({ version }: StoredRequest, pages: KnownBlock[][], index: number): Message {
   const text = `Version ${version}, part ${index + 1} of ${pages.length}`;
@@ -13,28 +24,50 @@ export function versionPart({ version }: StoredRequest, pages: KnownBlock[][], i
 
 /** The post with which a version begins: who is awaited, what was asked for, and what changed since `previous`. */
 export function versionAnnouncement(
-  run: Run,
   request: StoredRequest,
+  awaited: string[] | undefined,
   previous: StoredRequest | undefined,
   answers: Answer[],
 ): Message {
-  const askers = [...new Set(answers.map(({ by }) => by))];
+  const people = (decision: Answer["decision"]): string[] => [
+    ...new Set(
+      answers.filter((answer) => answer.decision === decision).flatMap(({ by, with: others = [] }) => [by, ...others]),
+    ),
+  ];
+  const [editors, askers] = [people("edit"), people("revise")];
   const headline =
     request.terms.kind === "question" ? "*A question is ready.*" : `*Version ${request.version} is ready.*`;
-  const feedback =
-    answers.length > 0
-      ? [
-          context(`Feedback from ${mentions(askers)}`),
-          ...excerpt(answers.map((answer) => answer.feedback).join("\n\n"), 4000),
-        ]
-      : [];
-  const changes = previous
-    ? [
-        context(`Changes since version ${previous.version}`),
-        ...changeBlocks(wording(previous.view), wording(request.view), 6000),
-      ]
-    : [];
-  return say(`${headline} Waiting for ${awaitedBy(run, request)}.`, ...feedback, ...changes);
+  const blocks = [
+    ...(editors.length > 0 ? [context(`Edited by ${mentions(editors)}`)] : []),
+    ...(askers.length > 0 ? [context(`Feedback from ${mentions(askers)}`)] : []),
+    ...excerpt(
+      answers
+        .map(({ feedback }) => feedback)
+        .join("\n\n")
+        .trim(),
+      4000,
+    ),
+  ];
+  if (previous) {
+    blocks.push(
+      context(`Changes since version ${previous.version}`),
+      ...changeBlocks(wording(previous.view), wording(request.view), 6000),
+    );
+    const restorable = previous.terms.kind === "review" && previous.terms.editable !== undefined;
+    if (restorable) blocks.push(actions(button("restore", `Restore version ${previous.version}`, previous.id)));
+  }
+  return say(`${headline} Waiting for ${awaitedText(request, awaited)}.`, ...blocks);
+}
+
+/** Tells those who are awaited now that they are. */
+export function turnAnnouncement(request: RequestHead, { reason, by }: Turn, awaited: string[] | undefined): Message {
+  const what = {
+    stage: `${mention(by)} has completed a stage, and ${stageName(request)} is next.`,
+    handover: `${mention(by)} has handed this over, and shares one vote with their stand-in.`,
+    reassigned: `${mention(by)} has reassigned this.`,
+    policy: `${mention(by)} has applied the current policy, so approvals start afresh.`,
+  };
+  return say(`${what[reason]} Waiting for ${awaitedText(request, awaited)}.`);
 }
 
 /** One page of a text that starts in a channel and goes on in its thread. */
@@ -65,13 +98,19 @@ export function relayedAnswer(from: string, to: string, text: string): Message {
 }
 
 /** How a run ended, for its requester. `results` are outputs that went nowhere else. */
-export function outcome(run: Run, last: Answer | undefined, publishedIn: string[], results: KnownBlock[][]): Message {
+export function outcome(
+  run: Run,
+  request: RequestHead | undefined,
+  publishedIn: string[],
+  results: KnownBlock[][],
+): Message {
   const title = `“${safe(run.title)}”`;
+  const last = request?.answer;
   if (run.status === "rejected" && last?.decision === "reject") {
     return say(`${title} was rejected by ${mention(last.by)}.`, ...excerpt(last.feedback, 10_000));
   }
   if (publishedIn.length === 0) return say(`${title} is ${run.status}.`, ...part(results, 0));
-  const approved = last?.decision === "approve" ? `approved by ${mention(last.by)} and ` : "";
+  const approved = request?.status === "approved" ? `approved by ${voters(request.votes)} and ` : "";
   return say(`${title} was ${approved}published in ${publishedIn.map(channelLink).join(", ")}.`);
 }
 

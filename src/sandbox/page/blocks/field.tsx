@@ -97,6 +97,11 @@ export function Field({ block, values, error, offers, onChange }: FieldProps): V
       return select(element.options.map(({ value, text }) => ({ value, label: plain(text) })));
     case "users_select":
       return select(offers.users);
+    case "multi_users_select":
+      return group(
+        "checkbox",
+        offers.users.map(({ value, label }) => ({ value, text: { type: "plain_text", text: label } })),
+      );
     case "conversations_select":
       return select(offers.conversations);
     case "radio_buttons":

@@ -55,15 +55,11 @@ export const conversationMethods: Record<string, Method> = {
     return { members: items, response_metadata };
   }),
 
-  "conversations.list": method({ tier: 2, args: listing }, (world, args) => {
-    const types = args.types.map((type) => TYPES[type]);
-    for (const type of types) requireScope(world, `${FAMILY[type]}:read`);
-    const channels = world.workspace.channels
-      .all()
-      .filter((one) => types.includes(one.type) && isVisible(one) && !(args.exclude_archived && one.is_archived));
-    const { items, response_metadata } = pageOf(channels, ({ id }) => id, args);
-    return { channels: items.map((channel) => describe(world, channel)), response_metadata };
-  }),
+  "conversations.list": method({ tier: 2, args: listing }, (world, args) => channelPage(world, args)),
+
+  "users.conversations": method({ tier: 3, args: listing.extend({ user: z.string() }) }, (world, args) =>
+    channelPage(world, args, args.user),
+  ),
 
   "conversations.open": method(
     { tier: 3, scope: "im:write", args: z.object({ users: z.string() }) },
@@ -76,6 +72,17 @@ export const conversationMethods: Record<string, Method> = {
     },
   ),
 };
+
+function channelPage(world: World, args: z.infer<typeof listing>, member?: string): Record<string, unknown> {
+  const types = args.types.map((type) => TYPES[type]);
+  for (const type of types) requireScope(world, `${FAMILY[type]}:read`);
+  const channels = world.workspace.channels
+    .all()
+    .filter((one) => types.includes(one.type) && isVisible(one) && !(args.exclude_archived && one.is_archived))
+    .filter(({ members }) => !member || members.includes(member));
+  const { items, response_metadata } = pageOf(channels, ({ id }) => id, args);
+  return { channels: items.map((channel) => describe(world, channel)), response_metadata };
+}
 
 function scopedChannel(world: World, id: string, access: "read" | "history"): Channel {
   const channel = visibleChannel(world, id);

@@ -1,0 +1,104 @@
+import type { Money } from "../workflow/request.js";
+import { hasRisen } from "./money.js";
+import { type Policy, policyFor } from "./policy.js";
+import type { Progress, RequestHead, Turn, Vote } from "./request.js";
+import { stageIndex } from "./seats.js";
+import type { WorkflowSettings } from "./settings.js";
+
+export const NO_PROGRESS = {
+  votes: [],
+  held: [],
+  editors: [],
+  raisers: [],
+  handovers: [],
+  reassigned: [],
+  reminders: 0,
+};
+
+/** Where a new version starts from. Approvals never carry over; who touched the text and who stands in for whom does. */
+export function freshProgress(
+  settings: WorkflowSettings,
+  amount: Money | undefined,
+  now: number,
+  previous?: RequestHead,
+): Progress {
+  const progress = under(policyFor(settings, amount), now, { ...NO_PROGRESS, amount });
+  if (!previous?.answer) return progress;
+  const { decision, by, with: others = [] } = previous.answer;
+  const adding = (ids: string[], more: string[]): string[] => [...new Set([...ids, ...more])];
+  const carried = {
+    ...progress,
+    handovers: previous.handovers,
+    editors: adding(previous.editors, decision === "edit" ? [by] : []),
+    // Asking a model for more is raising the amount too.
+    raisers: adding(previous.raisers, hasRisen(previous.amount, amount) ? [by, ...others] : []),
+  };
+  const sameRules =
+    previous.policy.tier === progress.policy.tier && previous.policy.stages.length === progress.policy.stages.length;
+  return (sameRules ? previous.reassigned : []).reduce(
+    (next, stage) => withApprovers(next, stage, previous.policy.stages[stage]?.approvers ?? []),
+    carried,
+  );
+}
+
+export function withVote(request: RequestHead, vote: Vote): RequestHead {
+  const voted = { ...request, votes: [...request.votes, vote], unchecked: true };
+  return stageIndex(voted) === vote.stage ? voted : nextTurn(voted, { reason: "stage", by: vote.by }, vote.at);
+}
+
+/** A person has one stand-in per request: naming another replaces the first. */
+export function handedOver(request: RequestHead, from: string, to: string): RequestHead {
+  const handovers = [...request.handovers.filter((handover) => handover.from !== from), { from, to }];
+  return { ...request, handovers, turn: { number: (request.turn?.number ?? 0) + 1, reason: "handover", by: from } };
+}
+
+/** The current stage gets other approvers. Its quorum stays, and so do the approvals given. */
+export function reassigned(request: RequestHead, to: string[], by: string, now: number): RequestHead {
+  return nextTurn(
+    { ...withApprovers(request, stageIndex(request), to), unchecked: true },
+    { reason: "reassigned", by },
+    now,
+  );
+}
+
+/** Approvals given under the old rules are void. */
+export function underCurrentPolicy(
+  request: RequestHead,
+  settings: WorkflowSettings,
+  by: string,
+  now: number,
+): RequestHead {
+  const renewed = under(policyFor(settings, request.amount), now, { ...request, votes: [], reassigned: [] });
+  return nextTurn(renewed, { reason: "policy", by }, now);
+}
+
+function under<T>(
+  policy: Policy,
+  now: number,
+  rest: T,
+): T & Pick<Progress, "policy" | "expiresAt" | "waitingSince" | "unchecked"> {
+  const expiresAt = policy.expireAfter === undefined ? undefined : now + policy.expireAfter;
+  return {
+    ...rest,
+    policy,
+    expiresAt,
+    waitingSince: now,
+    unchecked: policy.stages.some(({ approvers }) => approvers) || undefined,
+  };
+}
+
+function withApprovers<T extends Progress>(progress: T, index: number, approvers: string[]): T {
+  const stages = progress.policy.stages.map((stage, each) => (each === index ? { ...stage, approvers } : stage));
+  return {
+    ...progress,
+    policy: { ...progress.policy, stages },
+    reassigned: [...new Set([...progress.reassigned, index])],
+    unchecked: true,
+  };
+}
+
+/** Other people are awaited now, so their reminders start afresh. */
+function nextTurn(request: RequestHead, turn: Omit<Turn, "number">, now: number): RequestHead {
+  const clocks = { waitingSince: now, reminders: 0, remindedAt: undefined, escalated: undefined };
+  return { ...request, ...clocks, turn: { ...turn, number: (request.turn?.number ?? 0) + 1 } };
+}

@@ -1,0 +1,99 @@
+import { parseRequestId } from "../../review/request.js";
+import { DEADLINES_LANE, type DeadlineNotice } from "../../runtime/notices.js";
+import { awaitedWithStandIns } from "../../runtime/people.js";
+import type { Statement } from "../../store/database.js";
+import { finishMail, firstInLane, mailInLane, type StoredMail } from "../../store/mail.js";
+import { findPost, type Post } from "../../store/posts.js";
+import { findRequest } from "../../store/requests.js";
+import { runStore } from "../../store/run-store.js";
+import { findRun } from "../../store/runs.js";
+import type { Desk } from "../desk.js";
+import { isGroup } from "../people.js";
+import { postName } from "../post-names.js";
+import { cardLink, type Message } from "../views/blocks.js";
+import { escalationDigest, expiryDigest, type Overdue, reminder, reminderDigest } from "../views/deadlines.js";
+import { relay } from "./relay.js";
+
+const NOTICES_AT_ONCE = 5000;
+/** More than this in one channel is a flood, and becomes one message. */
+const MOST_IN_THREADS = 2;
+
+type Item = Overdue & { card?: Post; expired: boolean };
+
+/**
+ * Turns all waiting deadline notices into as few messages as will do, in one commit. The messages go to the head of
+ * the same lane, so what falls due while Slack is down piles up behind them and becomes a digest too.
+ */
+export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void> {
+  const { engine, people } = desk;
+  const notices = (await mailInLane(
+    engine.db,
+    "outbox",
+    DEADLINES_LANE,
+    NOTICES_AT_ONCE,
+  )) as StoredMail<DeadlineNotice>[];
+  const items = await itemsIn(
+    desk,
+    notices.map(({ payload }) => payload),
+  );
+  const messages: Statement[] = [];
+  const send = ({ run }: Item, channel: string, message: Message, thread?: string): void => {
+    const place = { runId: run.id, name: `deadline ${first.id} ${messages.length}`, channel, thread };
+    messages.push(relay(desk, place, message, { lane: DEADLINES_LANE, position: messages.length }));
+  };
+
+  const waiting = items.filter(({ request }) => request.status === "open");
+  for (const [channel, group] of grouped(
+    waiting.flatMap((item): Pair[] => (item.card ? [[item.card.channel, item]] : [])),
+  )) {
+    if (group.length > MOST_IN_THREADS) send(group[0], channel, reminderDigest(group));
+    else for (const item of group) send(item, channel, reminder(item), item.card?.ts ?? undefined);
+  }
+  // A mention does not reach someone who is not in the channel.
+  const unreached: Pair[] = [];
+  for (const item of waiting) {
+    for (const person of item.escalatedTo?.filter((id) => !isGroup(id)) ?? []) {
+      if (!item.card || !(await people.isIn(person, item.card.channel))) unreached.push([person, item]);
+    }
+  }
+  for (const [person, group] of grouped(unreached)) send(group[0], person, escalationDigest(group));
+  for (const [requester, group] of grouped(
+    items.filter(({ expired }) => expired).map((item): Pair => [item.run.requester, item]),
+  )) {
+    send(group[0], requester, expiryDigest(group));
+  }
+  await engine.db.commit([...notices.map((notice) => finishMail("outbox", notice)), ...messages]);
+}
+
+/** One item for each request, however many of its deadlines fired. */
+async function itemsIn({ engine, bot }: Desk, notices: DeadlineNotice[]): Promise<Item[]> {
+  const items = new Map<string, Item>();
+  for (const notice of notices) {
+    const { runId = "", ordinal = 0 } = parseRequestId(notice.request) ?? {};
+    const [run, request] = [await findRun(engine.db, runId), await findRequest(runStore(engine.db, runId), ordinal)];
+    if (!run || !request) continue;
+    const post = await findPost(engine.db, runId, postName.card(request.card));
+    // A post into the thread of a deleted card would land in the channel.
+    const card = post?.ts && !(await firstInLane(engine.db, "outbox", runId))?.fault ? post : undefined;
+    const awaited = request.status === "open" ? await awaitedWithStandIns(engine, request, run) : undefined;
+    const escalatedTo = notice.event === "escalation" ? request.policy.escalateTo : items.get(request.id)?.escalatedTo;
+    items.set(request.id, {
+      run,
+      request,
+      awaited,
+      escalatedTo,
+      card,
+      link: cardLink(bot.url, card),
+      expired: notice.event === "expiry",
+    });
+  }
+  return [...items.values()];
+}
+
+type Pair = [string, Item];
+
+function grouped(pairs: Pair[]): Map<string, [Item, ...Item[]]> {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const [key, item] of pairs) groups.get(key)?.push(item) ?? groups.set(key, [item]);
+  return groups;
+}

@@ -1,0 +1,46 @@
+import type { Button, KnownBlock } from "@slack/web-api";
+import { NO_APPROVER } from "../../runtime/requests.js";
+import type { Remedy, StalledRun } from "../../runtime/stalled.js";
+import type { Run } from "../../store/runs.js";
+import { actions, button, confirming, problem, section } from "./blocks.js";
+
+const LABELS: Record<Remedy, string> = {
+  nudge: "Nudge",
+  reassign: "Reassign",
+  "apply-policy": "Apply current policy",
+  retry: "Retry",
+  "retry-all": "Retry all",
+  repeat: "Repeat",
+  repost: "Repost",
+  cancel: "Cancel",
+};
+
+const CONFIRMATIONS: Partial<Record<Remedy, Partial<Button>>> = {
+  repeat: confirming(
+    "Do it again?",
+    "Only if you have checked that it did not happen. Otherwise it will happen twice.",
+    "It did not happen",
+  ),
+  cancel: confirming("Cancel this run?", "It cannot be taken up again.", "Cancel the run"),
+};
+
+const ON_A_REQUEST: readonly Remedy[] = ["nudge", "reassign", "apply-policy"];
+
+export function remedyButton(remedy: Remedy, target: string, label = LABELS[remedy]): Button {
+  return button(remedy, label, target, CONFIRMATIONS[remedy]);
+}
+
+export function remedyButtons({ run, request = "", remedies }: StalledRun): KnownBlock {
+  return actions(...remedies.map((remedy) => remedyButton(remedy, ON_A_REQUEST.includes(remedy) ? request : run.id)));
+}
+
+/** On a card: why the run is stalled, and what mends it. */
+export function stallBlocks({ id, stall, wakeAt }: Run): KnownBlock[] {
+  if (!stall) return [];
+  const why = `:warning: *Stalled.* ${problem(stall.message)}`;
+  if (stall.cause === NO_APPROVER) return [section(`${why} An admin can mend that with \`/countersign show ${id}\`.`)];
+  return [
+    section(`${why}${wakeAt === undefined ? "" : " It will be tried again by itself."}`),
+    actions(remedyButton(stall.effect ? "repeat" : "retry", id)),
+  ];
+}
