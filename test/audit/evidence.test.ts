@@ -1,5 +1,7 @@
 import { decodeHTML } from "entities";
 import { expect, test } from "vitest";
+import { countersign } from "../cli/support.js";
+import { testSlack } from "../support/slack.js";
 import { recorded } from "./support.js";
 
 const pageOf = (t, id, more = "") => t.cli(`audit export --run ${id} --format html${more}`);
@@ -31,6 +33,17 @@ test("the page has each version in full, its policy, every response and the verd
     expect(text).toContain(part);
   }
   expect(text).not.toContain("another run");
+});
+
+test("a run from Slack shows its model and each response's route", async () => {
+  const t = await testSlack();
+  await t.click(t.ben, await t.draft(), "Approve");
+  const { id } = await t.run();
+  const { code, stdout } = await countersign(`audit export --run ${id} --format html`, {
+    env: { DATABASE_URL: t.database },
+  });
+  expect(code).toBe(0);
+  expect(textOf(stdout)).toMatch(/models \S+ Verified.* U0BEN approve 1 \(version 1\) button accepted/);
 });
 
 test("what people wrote stays text", async () => {

@@ -32,6 +32,26 @@ test("beside a running server, forgotten text is nowhere in the files and the re
   expect(await t.runtime.getRun(await t.cycle())).toMatchObject({ status: "completed" });
 });
 
+test("a stale copy that no row holds any more is removed too", async () => {
+  const t = await recorded();
+  const id = await t.cycle("SECRET");
+  // Page splits leave such copies only now and then. A connection that does not zero what it deletes always does.
+  t.sql("INSERT INTO notes VALUES (?, 'task', 'name', ?)", id, "SECRET".repeat(20_000));
+  t.sql("DELETE FROM notes");
+  await t.cli(`runs forget ${id}`);
+  expect(bytesOf(t.database)).not.toContain("SECRET");
+});
+
+test("retainFor zeroes what it deletes", async () => {
+  const t = await recorded(undefined, { retainFor: "1d" });
+  const id = await t.cycle("SECRET ".repeat(2000));
+  t.clock.advance(2 * DAY);
+  await expect.poll(async () => (await t.runtime.audit(id)).at(-1).facts).toEqual({ reason: "retention" });
+  await t.db.close();
+  await t.runtime.close({ grace: 0 });
+  expect(bytesOf(t.database)).not.toContain("SECRET");
+});
+
 test("what passed through Slack's inbox and outbox goes too", async () => {
   const t = await testSlack({ script: ["A SECRET draft.", "Another SECRET draft."] });
   const card = await t.draft("the SECRET launch");

@@ -34,7 +34,8 @@ ${fields({
 <section class="box ${verification.ok ? "good" : "bad"}">
 <h3>${verdict}</h3>
 ${details.map((line) => html`<p>${line}</p>`)}
-<p class="quiet">This is the result at the time of export. Only a JSON Lines export can be verified again.</p>
+<p class="quiet">This is the result at the time of export, for the record below. The title and summary above are not
+part of the record. Only a JSON Lines export can be verified again.</p>
 </section>
 <h2>Responses</h2>
 ${responses(entries)}

@@ -10,6 +10,7 @@ export const STYLE = html`<style>
   p, ul { margin: 0.3rem 0; }
   dl { display: grid; grid-template-columns: fit-content(11em) minmax(0, 1fr); gap: 0.1rem 1rem; margin: 0.3rem 0; }
   dd, dd dl { margin: 0; }
+  dd > dl + dl { margin: 0.2rem 0; padding-top: 0.2rem; border-top: 1px dotted #999; }
   dt { overflow-wrap: break-word; }
   dt, th, time, .quiet { color: #5b5a5c; font-weight: normal; }
   table { width: 100%; border-collapse: collapse; overflow-wrap: break-word; }
@@ -21,6 +22,7 @@ export const STYLE = html`<style>
   .box { margin: 0.6rem 0; padding: 0.6rem 1rem; border: 1px solid #999; border-radius: 4px; }
   .good { border: 2px solid #1a7f4b; }
   .bad { border: 2px solid #c0262d; }
+  @media screen and (max-width: 40rem) { table { display: block; overflow-x: auto; } }
   @media print {
     body { max-width: none; margin: 0; font-size: 10pt; }
     h2, h3, h4 { break-after: avoid; }
