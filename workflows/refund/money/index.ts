@@ -1,0 +1,3 @@
+export { formatAmount, isCurrency, isPayable, majorUnits } from "./currencies.js";
+export { findAmounts } from "./find-amounts.js";
+export { parseAmount } from "./parse-amount.js";
