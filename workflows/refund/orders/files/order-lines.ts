@@ -1,0 +1,112 @@
+import type { Readable } from "node:stream";
+import { CountersignError } from "countersign";
+import { unreadable } from "./errors.js";
+import type { Header } from "./header.js";
+import type { Field } from "./layouts.js";
+import { readTable } from "./table.js";
+
+const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale)(?: \(.*\)| \p{L}+)?:?$/iu;
+const NOTE = /^[^;\t|]*\p{L}{2}:? [^;\t|]*$/u;
+
+/** One row of the file, with its cells found by what they mean. */
+export class Line {
+  constructor(
+    readonly header: Header,
+    readonly row: number,
+    readonly cells: string[],
+  ) {}
+
+  /** False also where the row stops short of the column. */
+  has(field: Field): boolean {
+    return (this.header.columns[field]?.index ?? Number.POSITIVE_INFINITY) < this.cells.length;
+  }
+
+  /** Without the wrappings that keep a spreadsheet from changing it: '007 and ="007". */
+  text(field: Field): string {
+    const column = this.header.columns[field];
+    const cell = (column && this.cells[column.index]?.trim()) ?? "";
+    return /^['="]/.test(cell) ? cell.replace(/^'|^=?"(.*)"$/, "$1").trim() : cell;
+  }
+
+  /** Adds the row and the column to whatever `parse` refuses. */
+  read<T>(field: Field, parse: (text: string) => T): T {
+    try {
+      return parse(this.text(field));
+    } catch (error) {
+      throw error instanceof CountersignError ? this.refuse(field, error.code, error.message) : error;
+    }
+  }
+
+  refuse(field: Field, code: string, cause: string): CountersignError {
+    return unreadable(code, cause, this.row, this.header.columns[field]?.heading);
+  }
+}
+
+/** The rows that should each be an order or a payment, in batches that are never empty. */
+export async function* readOrderLines(bytes: Readable): AsyncGenerator<Line[]> {
+  let width: number | undefined;
+  let allFull = true;
+  // Only as the last row is a lone amount a sum. Anywhere else it is an order that has lost its id.
+  let unlabelledSum: Line | undefined;
+  for await (const { header, firstRow, cells, unterminated } of readTable(bytes)) {
+    const lines: Line[] = [];
+    for (const [offset, row] of cells.entries()) {
+      const line = new Line(header, firstRow + offset, row);
+      if (isFurniture(line)) continue;
+      width ??= row.length;
+      if (row.length > header.width && (row.length !== width || row.slice(header.width).some(isFilled))) {
+        throw tooWide(line);
+      }
+      if (unterminated && allFull && header.layout !== "sheet" && row.length < header.width) {
+        throw unreadable("file_cut_short", "The file ends in the middle of this row. Download it again.", line.row);
+      }
+      allFull &&= row.length >= header.width;
+      if (isContinuation(line)) continue;
+      if (unlabelledSum) lines.push(unlabelledSum);
+      unlabelledSum = holdsOnlyFigures(line) ? line : undefined;
+      if (!unlabelledSum) lines.push(line);
+    }
+    if (lines.length > 0) yield lines;
+  }
+}
+
+/** What people and spreadsheets put around the orders: gaps, totals, notes, the header again. */
+function isFurniture(line: Line): boolean {
+  const total = line.text("total");
+  const id = line.text("orderId") || line.text("id") || line.text("paymentId");
+  if (total && /\d$/.test(id)) return false;
+  const filled = line.cells.filter(isFilled).map((cell) => cell.trim());
+  const [first] = filled;
+  if (first === undefined || total === line.header.columns.total?.heading) return true;
+  if (id ? TOTALS_LABEL.test(id) : TOTALS_LABEL.test(first)) return true;
+  return filled.length === 1 && !total && isNote(first);
+}
+
+/** Words, as opposed to an id with a space in it or an order written with another delimiter. */
+function isNote(cell: string): boolean {
+  return cell.length < 500 && NOTE.test(cell) && !/^\S+ \S*\d\S*$/.test(cell.replace(/: /, ": : "));
+}
+
+/** A further line item of an order whose money is on another row. */
+function isContinuation(line: Line): boolean {
+  if (line.text("total") || line.text("refunded") || line.text("refundItems")) return false;
+  if (line.header.layout === "shopify") return !line.text("status");
+  return line.text("lineItem") !== "" && !line.text("paymentId") && !line.text("currency");
+}
+
+function holdsOnlyFigures(line: Line): boolean {
+  const describing: Field[] = ["orderId", "id", "paymentId", "description", "date", "status"];
+  return !describing.some((field) => line.text(field)) && !line.text("currency");
+}
+
+function tooWide({ row, cells, header }: Line): CountersignError {
+  return unreadable(
+    "too_many_cells",
+    `The row has ${cells.length} cells and the header ${header.width}. An amount or text that contains the separator needs quotes around it.`,
+    row,
+  );
+}
+
+function isFilled(cell: string): boolean {
+  return cell.trim() !== "";
+}
