@@ -14,7 +14,7 @@ const publishing = (text) => oneStep("hello", `await ctx.publish({ channel: ctx.
 test("with nothing set, the whole cycle works, and the card says that its text is not AI", async () => {
   const sandbox = await startSandbox();
   expect(await draftCycle(sandbox)).toEqual([expect.stringContaining("Monday")]);
-  expect(textOf(await sandbox.as("U0BEN").message("Published in"))).toContain("not AI");
+  expect(textOf(await sandbox.as("U0BEN").message("*Approved*"))).toContain("not AI");
   expect(await (await fetch(sandbox.url)).text()).toContain("<title>");
   const { stdout } = await execute([...COUNTERSIGN, "runs", "list"], sandbox);
   expect(stdout).toMatch(/completed .* our spring launch/);
@@ -28,7 +28,7 @@ test("after kill -9 the chat is still there, and the old card's button works", a
 
   const ben = (await startSandbox(first)).as("U0BEN");
   await ben.click(card, "Approve");
-  expect((await ben.message("Published in")).ts).toBe(card.ts);
+  expect((await ben.message("*Approved*")).ts).toBe(card.ts);
 });
 
 test("it is a rehearsal: on loopback, with its own database, even beside a real set-up", async () => {

@@ -55,14 +55,15 @@ function visitor(url, user) {
 }
 
 /** Draft, thread feedback, the Revise modal, Approve. Resolves with the texts that were then published. */
-export async function draftCycle({ as }) {
+export async function draftCycle({ as, server }) {
   const [ana, ben] = [as("U0ANA"), as("U0BEN")];
   await ana.type("/draft our spring launch");
   await ben.type("make it shorter", await ben.card(1));
   await ben.click(await ben.card(2), "Revise");
   await ben.submit("mention Monday");
   await ben.click(await ben.card(3), "Approve");
-  const card = await ben.message("Published in");
+  await server.logged("Run completed");
+  const card = await ben.message("*Approved*");
   const messages = await ben.sees(({ open }) => open.messages);
   return messages.filter(({ ts, visibleTo }) => ts !== card.ts && !visibleTo).map(textOf);
 }

@@ -64,9 +64,10 @@ export async function workspace(mode = "socket") {
       await w.ana.command(GENERAL, `/draft ${topic}`);
       return w.card(1);
     },
-    /** All that is in #news, once the card says that the run is over. */
+    /** All that is in #news, once the run is over. */
     async published() {
-      await w.cardSaying("Published in");
+      await w.server.logged("Run completed");
+      await w.cardSaying("Approved");
       return posts(NEWS).map(textOf);
     },
     /** The model's next call waits. Resolves, once it has been made, with the way to answer it. */
