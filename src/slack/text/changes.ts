@@ -52,7 +52,8 @@ export function changeBlocks(before: string, after: string, budget: number = DEF
 }
 
 function wordsOf(text: string): Word[] {
-  return Array.from(text.matchAll(WORD), ([, word = "", space = ""]) => ({
+  // The last word gets a space too, since removed words may be shown after it.
+  return Array.from(`${text.trimEnd()} `.matchAll(WORD), ([, word = "", space = ""]) => ({
     text: word,
     space: space.includes("\n") ? "\n" : space && " ",
   }));
@@ -82,7 +83,7 @@ function fitted(changes: Change[], ending: Word[], totals: string, budget: numbe
       ...marked(added, { bold: true }, false),
     ]),
   );
-  const whole = [quote([...pieces.flat(), ...revealed([{ text: context(ending, CONTEXT_WORDS, 0).trimEnd() }])])];
+  const whole = [quote([...pieces.flat(), ...revealed([{ text: context(ending, CONTEXT_WORDS, 0) }])])];
   if (JSON.stringify(whole).length <= budget) return whole;
 
   const note = (shown: number): KnownBlock =>

@@ -70,12 +70,14 @@ class BoundedLexer extends Lexer {
 
 class BoundedTokenizer extends Tokenizer {
   readonly usedLabels = new Set<string>();
-  readonly #searches: Allowance;
+  readonly #partnerSearches: Allowance;
+  readonly #underlineSearches: Allowance;
   readonly #copies: Allowance;
 
   constructor(documentLength: number) {
     super();
-    this.#searches = new Allowance(documentLength, READS_PER_CHARACTER);
+    this.#partnerSearches = new Allowance(documentLength, READS_PER_CHARACTER);
+    this.#underlineSearches = new Allowance(documentLength, READS_PER_CHARACTER);
     this.#copies = new Allowance(documentLength, COPIES_PER_CHARACTER);
   }
 
@@ -85,6 +87,14 @@ class BoundedTokenizer extends Tokenizer {
 
   override del(src: string, maskedSrc: string, prevChar?: string): Tokens.Del | undefined {
     return this.#search(src, () => super.del(src, maskedSrc, prevChar));
+  }
+
+  /** From each line of a list item, marked looks for a heading's underline as far as the next blank line. */
+  override lheading(src: string): Tokens.Heading | undefined {
+    if (this.#underlineSearches.spent) return undefined;
+    const blankLine = src.indexOf("\n\n");
+    this.#underlineSearches.spend(blankLine < 0 ? src.length : blankLine);
+    return super.lheading(src);
   }
 
   /** One long address, referred to many times, would multiply the document. */
@@ -118,9 +128,9 @@ class BoundedTokenizer extends Tokenizer {
 
   /** An opening mark that finds no partner may have searched all the rest of its paragraph. */
   #search<T>(src: string, find: () => T | undefined): T | undefined {
-    if (this.#searches.spent) return undefined;
+    if (this.#partnerSearches.spent) return undefined;
     const token = find();
-    if (!token && /^[*_~]/.test(src)) this.#searches.spend(src.length);
+    if (!token && /^[*_~]/.test(src)) this.#partnerSearches.spend(src.length);
     return token;
   }
 }

@@ -48,7 +48,7 @@ class Pager {
       return;
     }
     // A heading moves to the next page with its text.
-    const companion = passage.kind === "heading" && next ? sizeAlone(next) : 0;
+    const companion = passage.kind === "heading" && next ? this.#roomToStart(next) : 0;
     const reserved = size + companion <= this.#capacity ? companion : 0;
     if (this.#cost(passage) + reserved > this.#room) this.#turn();
     this.#add(passage);
@@ -59,12 +59,17 @@ class Pager {
     const cutter = new Cutter(passage.spans);
     const later: Passage = passage.kind === "item" ? { kind: "prose", quotes: passage.quotes, spans: [] } : passage;
     const roomFor = (part: Passage): number => this.#room - this.#cost({ ...part, spans: [] });
-    if (roomFor(passage) < this.#capacity / 2) this.#turn();
+    if (this.#page.length === MAX_BLOCKS || this.#room < this.#roomToStart(passage)) this.#turn();
     this.#add({ ...passage, spans: cutter.take(roomFor(passage)) });
     while (!cutter.done) {
       this.#turn();
       this.#add({ ...later, spans: cutter.take(roomFor(later)) });
     }
+  }
+
+  #roomToStart(passage: Passage): number {
+    const size = sizeAlone(passage);
+    return size <= this.#capacity ? size : sizeAlone({ ...passage, spans: [] }) + this.#capacity / 2;
   }
 
   #add(passage: Passage): void {
