@@ -1,6 +1,6 @@
 // Payment cards, IBANs and US social security numbers.
 import { isCreditCard, isIBAN, isLuhnNumber } from "./checks.js";
-import { labelledCard, labelledIban, labelledOrder, labelledSsn, precedes } from "./labels.js";
+import { follows, labelledCard, labelledIban, labelledOrder, labelledSsn } from "./labels.js";
 import { beginnings, digitsOf, type Rule, re } from "./rule.js";
 
 /** Between the groups of a number with a checksum, which may even be wrapped over two lines. */
@@ -30,31 +30,36 @@ function isCardNumber(digits: string): boolean {
   return digits.length <= 19 && (/^[2-6]/.test(digits) ? isLuhnNumber(digits) : isCreditCard(digits));
 }
 
-const startsAmount = precedes(/[.,]\d\d(?![\d/])/);
+const SIGN = / ?[$£€]| [A-Z]{3}\b/;
 
 /** Unbroken, or grouped as cards are printed. The layout tells where the card ends and an expiry or amount begins. */
+const PRINTED = re()`(?<!\d)(?:
+  (?<!\+)\d{13,14}|\d{15,19}
+  |(?<!\d[.-])\d{4}${GAP}(?:
+    \d{6}${GAP}\d{4,5}
+    |\d{4}${GAP}\d{4}${GAP}(?:\d{4}(?:[ -]\d{3}(?![.,]?\d|${SIGN}(?! ?\d)))?|\d{1,3})
+  )
+)(?!\d)`;
+const FROM_SECOND_GROUP = re()`(?<=^\d{4}\D{1,3})${PRINTED}`;
+const afterNumber = follows(/\d /);
+
+function cardAtStart(printed: string): string | undefined {
+  return beginnings(printed, /\d+/g).find((each) => isCardNumber(digitsOf(each)));
+}
+
 export const printedCards: Rule = {
   kind: "card",
-  pattern: re("g")`(?<!\d|\+|\d\.)(?:
-    \d{13,19}
-    |\d{4}${GAP}\d{6}${GAP}\d{4,5}
-    |\d{4}(?:${GAP}\d{4}){2}${GAP}(?:\d{4}(?:[ -]\d{3}(?![.,]?\d| ?[$£€]| [A-Z]{3}\b))?|\d{1,3})
-  )(?!\d)`,
+  pattern: re("g")`${PRINTED}`,
   claim(match) {
-    const card = beginnings(match[0], /\d+/g).find((each) => isCardNumber(digitsOf(each)));
-    if (card && labelledOrder(match)) return isCardDespiteLabel(card, match) && card;
-    return /^\d{13}$/.test(match[0]) && startsAmount(match) ? false : card;
+    const card = cardAtStart(match[0]);
+    if (!card || !(labelledOrder(match) || afterNumber(match))) return card;
+    // A major network's number is a card even if it is called an order. Shorter and longer ones are taken as ids.
+    if (/^\d+$/.test(card)) return (!labelledOrder(match) || (/^\d{15,16}$/.test(card) && isCreditCard(card))) && card;
+    // In "order 4006 5555 5555 5555 4444", the first four groups pass the checksum by chance.
+    const later = FROM_SECOND_GROUP.exec(match.input.slice(match.index, match.index + 40));
+    return digitsOf(cardAtStart(later?.[0] ?? "") ?? "").length < 16 && card;
   },
 };
-
-const beforeFifthGroup = precedes(/ \d{4}(?!\d)/);
-
-/** "Order 4242 4242 4242 4242" holds a card, whatever it is called; in "order 4001 4242 4242 4242 4242" it is later. */
-function isCardDespiteLabel(card: string, match: RegExpExecArray): boolean {
-  const digits = digitsOf(card);
-  if (card !== digits) return !beforeFifthGroup(match);
-  return (digits.length === 15 || digits.length === 16) && isCreditCard(digits);
-}
 
 /** Four groups of four are a card even with a digit wrong. Longer rows of them are parcel numbers. */
 export const mistypedCards: Rule = {
@@ -66,18 +71,14 @@ export const mistypedCards: Rule = {
 /** Grouped in any other way, or known only by its label. */
 export const otherCards: Rule = {
   kind: "card",
-  pattern: /(?<!\+|\d[ .-]?)\d(?:[ .-]?\d){11,22}(?!\d)/g,
+  pattern: /(?<!\+|\d[ .-]?)(?:\d{12,20}|\d(?:[ .-]?\d){11,22})(?!\d)/g,
   claim: (match) => labelledCard(match) || (/[ -]/.test(match[0]) && isCardNumber(digitsOf(match[0]))),
 };
+
+const afterDiallingCode = follows(/(?:\+\d{1,3}|\d\)) /);
 
 export const ssns: Rule = {
   kind: "ssn",
   pattern: /(?<![\d+]|\d[.-])\d{3}(?: ?[-./] ?| )?\d\d(?: ?[-./] ?| )?\d{4}(?![.-]?\d)/g,
-  claim: (match) => labelledSsn(match) || isWrittenAsSsn(match),
+  claim: (match) => labelledSsn(match) || (/^\d{3}([ .-])\d\d\1\d{4}$/.test(match[0]) && !afterDiallingCode(match)),
 };
-
-function isWrittenAsSsn({ 0: number, input, index }: RegExpExecArray): boolean {
-  // After a dialling code, the same groups are the end of a phone number.
-  const endsPhone = /(?:\+\d{1,3}|\d\)) $/.test(input.slice(Math.max(0, index - 5), index));
-  return /^\d{3}([ .-])\d\d\1\d{4}$/.test(number) && !endsPhone;
-}

@@ -45,6 +45,6 @@ export const ipv6: Rule = {
 export const ipv4: Rule = {
   kind: "ip",
   pattern: re("g")`(?<!\d\.?)${IPV4}(?!\.?\d)`,
-  // Routers pad with zeros (192.168.001.010), but 06.12.34.56 is a phone number.
+  // Routers pad with zeros: 192.168.001.010.
   claim: ([address]) => isIP(address.replace(/\.0+(?=\d)/g, "."), 4),
 };

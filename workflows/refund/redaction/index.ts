@@ -29,13 +29,23 @@ const RULES: readonly Rule[] = [
   nationalPhones,
 ];
 
+const MAX_PASSES = 5;
+const PLAIN_WORD = /^[\p{L}\p{M}*_'’.,:;!?-]+$/u;
+
 /**
  * Replaces emails, phone numbers, card numbers, IBANs, US social security numbers and IP addresses with placeholders
  * such as "[email]". Everything else stays as typed. Redacting the result again changes nothing.
  */
 export function redact(text: string): string {
-  const redacted = redactOnce(text);
-  return redacted === text ? text : redact(redacted);
+  // Replacing one number can set free another that was glued to it, so passes repeat until nothing changes.
+  let current = text;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const next = redactOnce(current);
+    if (next === current) return current;
+    current = next;
+  }
+  // A long chain of them would take a pass each. Plain words are all that is sure to be safe in such a text.
+  return current.replace(/\S+/g, (word) => (PLAIN_WORD.test(word) ? word : "[redacted]"));
 }
 
 function redactOnce(typed: string): string {

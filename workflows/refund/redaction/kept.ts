@@ -34,14 +34,22 @@ export const versions = kept(
     \d{1,5}(?:\.\d{1,6}){1,5}(?!\.?\d)`,
 );
 
-const ID = /\d+(?:-\d+)*(?![\d.]\d)/;
+/** Not the area code of a phone number that happens to come next: "about my order - 020 7946 0958". */
+const ID = /(?!0\d{1,4} \d\d|\d{3}\) ?\d)\d+(?:-\d+)*(?!\.?\d)/;
+
+/** The ids in a list have one shape. A number of another shape is something else. */
+function areAlike(list: string): boolean {
+  return new Set(list.replace(/\d/g, "0").match(/0[0-]*/g)).size === 1;
+}
 
 /** Numbers that are known as ids by what introduces them. */
 export const references: readonly Rule[] = [
-  kept(re("gi")`(?=orders|invoices)${ORDER}${ID}(?:(?:,? and |, ?| or )#?${ID})+|${ORDER}${ID}`),
+  kept(re("gi")`(?=orders|invoices)${ORDER}${ID}(?:(?:,? and |, ?| or )#?${ID})+`, ([list]) => areAlike(list)),
+  kept(re("gi")`${ORDER}${ID}`),
+  kept(re("gi")`\b(?:error(?: code| message)?|sku|isbn|serial(?: number)?)[ :=#]{1,3}(?=\d{5}|\d+-)${ID}`),
   kept(re("g")`#${ID}`, (match) => !afterLabel(match)),
   kept(
-    re("gi")`\b(?:(?<!tax |caller )id|ref(?:erence)?|code|error(?: message)?|ticket|case|transaction|sku|serial)
+    re("gi")`\b(?:(?<!tax |caller )id|ref(?:erence)?|code|ticket|case|transaction)
       (?: number| no\.?)?(?: is| was)?[ :=#-]{0,3}\d{5,}(?![ .-]?\d)`,
   ),
 ];
@@ -52,15 +60,14 @@ const MONTH_NAME = re()`
   jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
   |sept?|oct|nov|dec|(?:septem|octo|novem|decem)ber`;
 const YEAR = /19\d\d|20[0-4]\d/;
-const BETWEEN = /[ /-]|\. ?/;
 const CLOCK = /(?:[01]?\d|2[0-4])[:.][0-5]\d/;
 
 export const datesAndCodes: readonly Rule[] = [
   kept(
     re("gi")`(?<![\d+]|\d[./])(?:
-      ${YEAR}${BETWEEN}${MONTH}${BETWEEN}${DAY}
+      ${YEAR}(?<gap>[ /-]|\. ?)${MONTH}\k<gap>${DAY}
       |${DAY}(?:[./-]|\. )${DAY}(?:[./-]|\. )${YEAR}
-      |(?<!\d[ -])(?:${DAY} ${DAY} ${YEAR}|${YEAR}(?:0[1-9]|1[0-2])[0-3]\d|${YEAR}[/-]${YEAR})(?![ -]\d)
+      |(?<!\d[ -]|\d [/-] )(?:${DAY} ${DAY} ${YEAR}|${YEAR}(?:0[1-9]|1[0-2])[0-3]\d|${YEAR}[/-]${YEAR})(?![ -]\d)
       |(?<!\d\)?[ -])${DAY}-${DAY}-\d\d(?!-\d)
       |(?<!\d\)? )${DAY}\.${DAY}\.\d\d
       |${DAY}/${DAY}/\d\d
@@ -86,8 +93,11 @@ const NUMBER = re()`(?<!\d|\d[.,])${WHOLE}(?:[.,]\d{1,3})?(?![.,]?\d)`;
 export const amounts: readonly Rule[] = [
   // In "06 12 34 56 78 EUR 50" the currency belongs to the 50; in "50 EUR 612 345 678" it does too.
   kept(
-    re("g")`(?=\d)(?:${NUMBER} ?${CURRENCY}(?! ?\d)|(?<!\d[ .,-]?)\d{1,6}(?:[.,]\d{1,3})? ?${CURRENCY}(?!\d))
+    re("g")`(?=\d)(?:${NUMBER} ?${CURRENCY}(?! ?\d)|(?<!\d[ -])(?!\d{9})${NUMBER} ?${CURRENCY}(?!\d))
       |${CURRENCY} ?${NUMBER}(?!-\d)`,
   ),
-  kept(re("g")`(?<!\d|\d[.,-])(?:${WHOLE}[.,]\d\d|[1-9]\d{0,2}(?:,\d{3}){1,4})(?![.,-]?\d)`),
+  // With no currency, a point cannot mark both thousands and decimals: 36.106.174.11 is an IP address.
+  kept(
+    re("g")`(?<!\d|\d[.,-])(?!\d+(?:\.\d+){2,}(?![,.]?\d))(?:${WHOLE}[.,]\d\d|[1-9]\d{0,2}(?:,\d{3}){1,4})(?![.,-]?\d)`,
+  ),
 ];

@@ -5,7 +5,7 @@ type Test = (match: RegExpExecArray) => boolean;
 
 const PHONE = re()`
   (?:tele|cell)?phones?|ph|tel|tlf|t[eé]l[eé](?:phone|fon[eo]?|foon)(?:nummer)?|mob(?:ile?)?|m[oó]vil|cell?(?:ular)?
-  |landline|fax|whatsapp|sms|電話(?:番号)?|电话|手机`;
+  |landline|fax|whatsapp|wa\.me/|sms|電話(?:番号)?|电话|手机`;
 const PHONING = re()`
   call(?:s|ed|ing|back)?|ring|rang|dial(?:l?ed)?|text(?:s|ed)?|messages?|reach(?:ed|able)?|contact|answer(?:s|ing)?
   |(?:my|his|her|their|our|new|customer'?s?) number`;
@@ -17,17 +17,18 @@ const SSN = /ssn|ss|social(?: security)?|itin|tax ?id/;
 
 /** What may stand between a label and its number: "phone no.: ", "call me back on ". */
 const FILLER = re()`
-  (?:[\s:=#.,*_"'(-]|numbers?|num|no|nr|is|was|are|it'?s|me|us|him|her|them|you|back|at|on|to|via|my|this|は){0,12}`;
+  (?:[\s:=#.,*_"'\x60(-]|numbers?|num|no|nr|is|was|are|it'?s|me|us|him|her|them|you|back|at|on|to|via|my|this|は){0,12}`;
 
 /** One earlier number in a list: "555 1234 or ". */
 const ALTERNATIVE = /(?:[\d\0(][\d\0 ().-]{5,20}(?:,| or| and| \/) )?/;
 
 /** Words that name personal data. What is joined to one ("tel-4155552671", "card #4242…") is not an id. */
-export const PERSONAL = re()`${PHONE}|${CARD}|${SSN}|${LINE}|call|me|number|iban|ip(?:v[46])?`;
+export const PERSONAL = re()`${PHONE}|${CARD}|${SSN}|${LINE}|${PHONING}|me|number|iban|ip(?:v[46])?`;
 
 export const ORDER = re()`
   (?:orders?|purchases?|invoices?|receipts?|tracking|bestell(?:ung|nummer)|commande|pedido|ordine)
-  (?:[ _-]?(?:ids?|numbers?|num|no|nr|n[°º]|ref(?:erence)?|code))?\.?(?: (?:is|was|are))?[\s:=#*_"'\x60/(-]{0,6}`;
+  (?:[ _-]?(?:ids?|numbers?|num|no|nr|n[°º]|ref(?:erence)?|code))?\.?(?: (?:is|was|are))?
+  (?::\r?\n)?[ :=#*_"'\x60/(-]{0,6}`;
 
 /** Tests the text that ends where a match starts. */
 export function follows(pattern: RegExp): Test {
@@ -39,7 +40,7 @@ export function follows(pattern: RegExp): Test {
 }
 
 /** Tests the text that starts where a match ends. */
-export function precedes(pattern: RegExp): Test {
+function precedes(pattern: RegExp): Test {
   const after = re("iy")`${pattern}`;
   return (match) => {
     after.lastIndex = match.index + match[0].length;

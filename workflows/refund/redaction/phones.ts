@@ -2,21 +2,19 @@ import { isPossiblePhoneNumber } from "./checks.js";
 import { follows, labelledAmount, labelledOrder, labelledPhone, nearPhoning } from "./labels.js";
 import { beginnings, digitsOf, type Rule, re } from "./rule.js";
 
-const PHONE_LINK = /<(?:tel|sms|callto):[^<>]*>/gi;
-
-/** Slack's own link around a number. It makes one of any long number, an order's too. */
+/** Slack's own link around a number. An order id that it took for a phone number stays. */
 export const phoneLinks: readonly Rule[] = [
   {
     kind: "kept",
-    pattern: /<tel:[\d-]+\|([\d-]+)>/gi,
+    pattern: /<tel:[\d-]+\|[\d-]+>/gi,
     claim: (match) => labelledOrder(match) && isOrderLink(match[0]),
   },
-  { kind: "phone", pattern: PHONE_LINK },
+  { kind: "phone", pattern: /<(?:tel|sms|callto):[^<>]*>/gi },
 ];
 
 function isOrderLink(link: string): boolean {
   const [target = "", label = ""] = link.split("|").map(digitsOf);
-  // A link that is kept is hidden from the card rules, so nothing of a card's length is.
+  // The card rules do not see a link that is kept, so it must not have a card's length.
   return target === label && label.length !== 15 && label.length !== 16;
 }
 
@@ -24,13 +22,13 @@ const GAP = / ?[-/] ?|\.| {1,2}/;
 const EXTENSION = /(?:,? ?(?:x|ext\.?|extension) ?\d{1,6}(?!\d))?/;
 
 /** Digits in groups, one of which may be in brackets: "+46 (0)8 928 571 38". */
-const GROUPS = re()`(?:\(\+?\d{1,5}\)${GAP}?)?\d+(?:(?:${GAP}|${GAP}?\(\d{1,5}\)${GAP}?)\d+){0,14}`;
+const GROUPS = re()`(?:\((?:\+|0[ -])?\d{1,5}\)${GAP}?)?\d+(?:(?:${GAP}|${GAP}?\(\d{1,5}\)${GAP}?)\d+){0,14}`;
 
-/** The 3-3-4 of North America, which is no date and no amount. */
+/** The 3-3-4 of North America and Russia, which is no date and no amount. */
 export const americanPhones: Rule = {
   kind: "phone",
-  pattern: re("gi")`(?<![\d+]|\d[.-]|\+\d{1,3} )(?:(?:\+|00)?1${GAP}?)?
-    (?:\(\d{3}\)${GAP}?\d{3}${GAP}?|\d{3}${GAP}\d{3}${GAP})\d{4}(?![.-]?\d)${EXTENSION}`,
+  pattern: re("gi")`(?<![\d+]|\d[.-]|\+\d{1,3} )(?:(?:\+|00)?1${GAP}?|8 (?=\())?
+    (?:\(\d{3}\)${GAP}?\d{3}${GAP}?|\d{3}${GAP}[1-9]\d\d${GAP})\d{4}(?![.-]?\d)${EXTENSION}`,
 };
 
 export const internationalPhones: Rule = {
@@ -40,7 +38,7 @@ export const internationalPhones: Rule = {
   claim: ([text]) =>
     beginnings(text, /\S+/g).find((number) => {
       const digits = digitsOf(number.replace(/[a-z].*/i, "").replace("(0)", "")).replace(/^00/, "");
-      return digits.length >= 8 && digits.length <= 15 && /\d$/.test(number) && isPossiblePhoneNumber(`+${digits}`);
+      return digits.length >= 7 && digits.length <= 15 && /\d$/.test(number) && isPossiblePhoneNumber(`+${digits}`);
     }),
 };
 
@@ -73,13 +71,14 @@ function isPhone(number: string, match: RegExpExecArray): boolean {
   }
   if (THOUSANDS.test(number)) return length === 9 && !labelledAmount(match);
   if (hasTrunkPrefix && length >= 9) return true;
-  return length <= 13 && (nearPhoning(match) || isGroupedAsPhone(number, groups, length));
+  return length <= 13 && !labelledAmount(match) && (nearPhoning(match) || isGroupedAsPhone(number, groups, length));
 }
 
 function isGroupedAsPhone(number: string, groups: readonly string[], length: number): boolean {
   const isList = groups.every((group) => group.length === 4) || groups.every((group) => group.length === 1);
   const isVersionOrDecimal = /^\d+\.\d+$|\.\d(?:\.|$)|^\d\.\d+\.\d+$|^20\d\d[.-]/.test(number);
-  if (isList || isVersionOrDecimal) return false;
-  // Two groups are as often a range, a ZIP+4 code or two amounts; of ten digits, they are a phone: "98765 43210".
-  return groups.length === 2 ? length === 10 && !/00\b/.test(number) : length >= 8;
+  if (isList || isVersionOrDecimal || groups.some((group) => group.length > 8)) return false;
+  if (groups.length > 2) return length >= 8;
+  // Two groups are as often a ZIP+4 code or a range of round amounts, so only "555-0123" and "98765 43210" count.
+  return (length === 10 || /^\d{3}-\d{4}$/.test(number)) && !/^[1-9]\d*0\D+[1-9]\d*0$/.test(number);
 }

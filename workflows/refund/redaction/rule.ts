@@ -1,12 +1,11 @@
 export const KINDS = ["email", "phone", "card", "iban", "ssn", "ip"] as const;
-export type Kind = (typeof KINDS)[number];
 
 /** Stands for each character that an earlier rule claimed. No pattern reads through it by accident. */
-export const CLAIMED = "\0";
+const CLAIMED = "\0";
 
 export interface Rule {
   /** The placeholder for what the rule claims. What is `kept` stays as typed, and is hidden from later rules. */
-  readonly kind: Kind | "kept";
+  readonly kind: (typeof KINDS)[number] | "kept";
   /** Global. For linear time, it either has a longest match or can start only where a word or number starts. */
   readonly pattern: RegExp;
   /** Whether to claim a match, or which part of it. Without it, every match is claimed whole. */
