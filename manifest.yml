@@ -5,6 +5,7 @@ features:
   bot_user:
     display_name: Countersign
   app_home:
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   slash_commands:
@@ -34,6 +35,11 @@ settings:
     is_enabled: true
   event_subscriptions:
     bot_events:
+      - app_home_opened
+      - channel_archive
+      - channel_left
+      - group_archive
+      - group_left
       - message.channels
       - message.groups
       - message.im

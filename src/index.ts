@@ -28,4 +28,6 @@ export type { Context } from "./workflow/context.js";
 export { CountersignError, StepError } from "./workflow/errors.js";
 export { executor } from "./workflow/executor.js";
 export { branches } from "./workflow/joins.js";
+export { type Office, type PeriodicOffice, subcommand } from "./workflow/office.js";
+export { type Records, records } from "./workflow/records.js";
 export type { View } from "./workflow/request.js";

@@ -26,6 +26,7 @@ export type Port<Subject, Kind extends Decision> = Source<RequestResponse<Subjec
 
 export interface HumanReview<In, Subject> extends Target<In> {
   readonly id: string;
+  readonly "~source": { "An edge starts at one of a review's ports: .approved, .revised or .rejected": never };
   readonly approved: Port<Subject, "approve">;
   /** If no edge starts here, the card has no Revise button. */
   readonly revised: Port<Subject, "revise">;
@@ -53,6 +54,7 @@ export function humanReview<Subject extends z.ZodType>({
     kind: "review",
     id,
     input: subject,
+    money: amount !== undefined,
     request: (value, { revisable, editable }) => ({
       ...reviewRequest(value, show(copy(value)), revisable),
       ...(edit && editable && { editable: z.string().parse(edit.text(copy(value))) }),
@@ -77,7 +79,8 @@ export function humanReview<Subject extends z.ZodType>({
     return Object.assign(schema, { "~source": { node, port: PORTS[decision] } }) as never;
   }
 
-  return { id, "~target": { node }, approved: port("approve"), revised: port("revise"), rejected: port("reject") };
+  const ports = { approved: port("approve"), revised: port("revise"), rejected: port("reject") };
+  return { id, "~target": { node }, "~source": undefined as never, ...ports };
 }
 
 /** A review from inside a step, such as that of a tool call. It suspends the step until someone decides. */

@@ -1,4 +1,5 @@
 import { type Duration, milliseconds } from "../workflow/duration.js";
+import { type Graph, reviewsMoney } from "../workflow/graph.js";
 import type { Money } from "../workflow/request.js";
 import { parseMoney } from "./money.js";
 import type { ReviewSettings, Signatories, Tier, WorkflowSettings } from "./settings.js";
@@ -44,6 +45,10 @@ export function policyFor({ review = {}, tiers = [] }: WorkflowSettings, amount?
     escalateTo: review.escalateTo,
     expireAfter: span(review.expireAfter),
   };
+}
+
+export function lacksApprovers(graph: Graph, { review = {} }: WorkflowSettings = {}): boolean {
+  return reviewsMoney(graph) && stagesOf(review).some(({ approvers }) => !approvers?.length);
 }
 
 /** Only full members count through a group, or when nobody is named. Anyone else must be named in person. */

@@ -29,8 +29,11 @@ export function freshProgress(
   const carried = {
     ...progress,
     handovers: previous.handovers,
-    editors: adding(previous.editors, decision === "edit" ? [by] : []),
-    // Asking a model for more is raising the amount too.
+    // Having the amount changed, by whatever words, is an edit of it.
+    editors: adding(
+      previous.editors,
+      decision === "edit" || previous.amount?.value !== amount?.value ? [by, ...others] : [],
+    ),
     raisers: adding(previous.raisers, hasRisen(previous.amount, amount) ? [by, ...others] : []),
   };
   const sameRules =

@@ -13,6 +13,8 @@ export interface QuestionOptions<Schema extends z.ZodType> {
   answer: Schema;
   /** Default: the person who started the run. */
   askOf?: "requester" | "reviewers";
+  /** Default: "Answer". If the schema has no fields, one click on it is the whole answer. */
+  button?: string;
 }
 
 export interface Answered<Value> {
@@ -25,6 +27,7 @@ export function question<Schema extends z.ZodType>({
   name,
   answer,
   askOf = "requester",
+  button,
 }: QuestionOptions<Schema>): Askable<string | View, Answered<z.output<Schema>>> {
   const form = jsonSchemaOf(answer);
   return {
@@ -33,7 +36,9 @@ export function question<Schema extends z.ZodType>({
       const asked: View = typeof prompt === "string" ? { title: prompt, body: "" } : prompt;
       let view = checkedView(asked);
       for (let round = 1; ; round++) {
-        const response = host.within(`round-${round}`).request({ kind: "question", subject: view, view, form, askOf });
+        const response = host
+          .within(`round-${round}`)
+          .request({ kind: "question", subject: view, view, form, askOf, button });
         const { decision, feedback, value, by } = response as {
           decision: string;
           feedback: string;

@@ -1,5 +1,5 @@
 import { type Outcome, type Send, type Task, taskKey } from "../workflow/checkpoint.js";
-import type { Context, Host, StateBag } from "../workflow/context.js";
+import type { Context, Host, StateBag, Telling } from "../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../workflow/errors.js";
 import type { ExecutorNode } from "../workflow/graph.js";
 import { type Json, type JsonObject, storable } from "../workflow/json.js";
@@ -55,7 +55,13 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
 
 async function execute(state: AttemptState, work: Work): Promise<Outcome> {
   const { task, node } = work;
-  const done = { kind: "done" as const, sends: [] as Send[], outputs: [] as Json[], writes: {} as JsonObject };
+  const done = {
+    kind: "done" as const,
+    sends: [] as Send[],
+    outputs: [] as Json[],
+    writes: {} as JsonObject,
+    told: [] as Telling[],
+  };
   let outcome: Outcome = done;
   try {
     const returned = await node.run(storable(task.input), createContext(createHost(state), state, work, done));
@@ -90,6 +96,7 @@ function createContext(
   const published = new Map<string, number>();
 
   return {
+    ...scope.office,
     run: host.run,
     get signal() {
       return host.signal;
@@ -105,6 +112,9 @@ function createContext(
     },
     output(value) {
       done.outputs.push(storable(value, `The output of "${node.id}"`));
+    },
+    tell(text, { to = "thread" } = {}) {
+      done.told.push({ text, to });
     },
     async publish(publication) {
       const { publisher } = scope.core.options;

@@ -2,6 +2,7 @@ import type { RequestHead } from "../review/request.js";
 import { type AuditEvent, appendAudit } from "../store/audit.js";
 import { loadCheckpoint, saveCheckpoint } from "../store/checkpoints.js";
 import type { Statement } from "../store/database.js";
+import { isForgotten } from "../store/erasure.js";
 import { openRequests } from "../store/requests.js";
 import type { RunStore } from "../store/run-store.js";
 import { hasEnded, type Run, type RunStatus, type Stall } from "../store/runs.js";
@@ -9,10 +10,12 @@ import type { Checkpoint } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { RunEventBody } from "./events.js";
 
-/** A run as it was last committed. The checkpoint is read only when needed, so a damaged one can be reported. */
+/** A run as it was last committed. The rest is read only when needed, so that damage to it can be reported. */
 export interface Snapshot {
   run: Run;
   checkpoint?: Checkpoint;
+  /** Its open requests, some with their content. */
+  open?: RequestHead[];
 }
 
 /** Everything that one commit does to one run. Nothing happens until the ledger commits it. */
@@ -40,7 +43,8 @@ export class Change {
   }
 
   get snapshot(): Snapshot {
-    return { run: this.run, checkpoint: this.#next ?? this.#base.checkpoint };
+    const { checkpoint, open } = this.#base;
+    return { run: this.run, checkpoint: this.#next ?? checkpoint, open: open && this.#stillOpen(open) };
   }
 
   /** The number that this change's checkpoint gets. */
@@ -50,17 +54,20 @@ export class Change {
 
   async checkpoint(): Promise<Checkpoint> {
     if (this.#next) return this.#next;
-    if (this.run.step < 0)
+    if (isForgotten(this.run))
       throw new CountersignError("forgotten", "This run has been forgotten: its content is erased.");
     this.#base.checkpoint ??= (await loadCheckpoint(this.store, this.run.step)).checkpoint;
     return this.#base.checkpoint;
   }
 
   async openRequests(): Promise<RequestHead[]> {
-    const stored = this.#base.run.requestCount > 0 ? await openRequests(this.store) : [];
-    return [...stored.filter(({ ordinal }) => !this.requests.has(ordinal)), ...this.requests.values()].filter(
-      ({ status }) => status === "open",
-    );
+    this.#base.open ??= this.#base.run.requestCount > 0 ? await openRequests(this.store) : [];
+    return this.#stillOpen(this.#base.open);
+  }
+
+  #stillOpen(before: RequestHead[]): RequestHead[] {
+    const all = [...before.filter(({ ordinal }) => !this.requests.has(ordinal)), ...this.requests.values()];
+    return all.filter(({ status }) => status === "open").sort((a, b) => a.ordinal - b.ordinal);
   }
 
   saveCheckpoint(checkpoint: Checkpoint): void {

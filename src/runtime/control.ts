@@ -1,5 +1,6 @@
 import { loadCheckpoint } from "../store/checkpoints.js";
 import { findEffect, listEffects } from "../store/effects.js";
+import { isForgotten } from "../store/erasure.js";
 import { involve } from "../store/involvement.js";
 import { deleteNotesNamed } from "../store/notes.js";
 import { allRequests } from "../store/requests.js";
@@ -7,6 +8,7 @@ import { hasEnded, type Origin } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
+import { cleanStrings, storable } from "../workflow/json.js";
 import { begin } from "../workflow/superstep.js";
 import { advance, shortTitle } from "./advance.js";
 import type { Change } from "./change.js";
@@ -20,6 +22,7 @@ export interface StartOptions {
   /** Shown in lists. Default: the input if it is text, else the title of the first request. */
   title?: string;
   origin?: Origin;
+  parent?: string;
 }
 
 export interface RetryOptions {
@@ -50,16 +53,20 @@ export async function draftRun(
   core: Core,
   workflow: string,
   input: unknown,
-  { by, title, origin }: StartOptions,
+  { by, title, origin, parent }: StartOptions,
 ): Promise<Change> {
   if (typeof by !== "string" || by === "")
     throw new CountersignError("no-requester", "A run needs `by`: the person who starts it.");
-  const transition = begin(graphNamed(core, workflow), input);
+  const graph = graphNamed(core, workflow);
+  const { clean } = graph;
+  const transition = begin(graph, clean ? cleanStrings(storable(input, "The input"), clean) : input);
+  const named = title ?? (typeof input === "string" ? input : "");
   const change = core.ledger.draft({
     workflow,
     requester: by,
     origin,
-    title: shortTitle(title ?? (typeof input === "string" ? input : "")),
+    parent,
+    title: shortTitle(clean?.(named) ?? named),
   });
   await open(core, change, transition, by);
   return change;
@@ -114,7 +121,8 @@ export async function resume(
   { by, from, repeatEffects }: ResumeOptions,
 ): Promise<Change> {
   const { run, store } = parent;
-  if (run.step < 0) throw new CountersignError("forgotten", "This run has been forgotten, so it has no checkpoints.");
+  if (isForgotten(run))
+    throw new CountersignError("forgotten", "This run has been forgotten, so it has no checkpoints.");
   if (!Number.isInteger(from) || from < 0 || from > run.step) {
     throw new CountersignError("unknown-checkpoint", `This run has the checkpoints 0 to ${run.step}, not ${from}.`);
   }

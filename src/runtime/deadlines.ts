@@ -108,6 +108,7 @@ async function prompt(core: Core, change: Change, stored: RequestHead, now: numb
     if (!request.blocked) announce(core, change, request, "reminder");
   }
   const lookAgain = request.unchecked ? now + LOOK_AGAIN_AFTER : 0;
+  change.requests.set(request.ordinal, request);
   change.write([updateRequest(request, dueAt(request, Math.max(quietUntil, lookAgain)))]);
 }
 

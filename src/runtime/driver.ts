@@ -1,21 +1,24 @@
-import { Damaged } from "../store/database.js";
-import { hasEnded, type Run, type Stall } from "../store/runs.js";
+import { hasEnded, type Run } from "../store/runs.js";
 import type { RunInfo } from "../workflow/context.js";
-import { CountersignError, messageOf } from "../workflow/errors.js";
+import { CountersignError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import { apply } from "../workflow/superstep.js";
 import { advance } from "./advance.js";
 import type { Core } from "./core.js";
+import { diagnose, STORAGE, thrownAt } from "./diagnosis.js";
 import type { Effects } from "./effects.js";
 import { Meter } from "./meter.js";
 import { runNested } from "./nested.js";
 import { Notebook } from "./notebook.js";
+import { officeFor } from "./office.js";
 import type { Scope } from "./scope.js";
-import { discardNotes, keepBlameless, runTasks, TaskFailure } from "./tasks.js";
+import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 import { Workers } from "./workers.js";
 
+const ENDED = new CountersignError("ended", "The run has ended.");
 const RUNS_AT_ONCE = 500;
 const RETRY_SAVE_AFTER = 5000;
+const LONGEST_SAVE_PAUSE = 10 * 60_000;
 
 /** Takes runs from superstep to superstep until they wait, stall or end. */
 export class Driver {
@@ -24,8 +27,8 @@ export class Driver {
   readonly #workers = new Workers(RUNS_AT_ONCE, (id) => this.#drive(id));
   readonly #controls = new Map<string, AbortController>();
   readonly #closing = new AbortController();
-  /** Runs whose stall could not be written either. */
-  readonly unsaved = new Map<string, Stall>();
+  /** Runs whose stall could not be written either, and the error that says why. */
+  readonly unsaved = new Map<string, unknown>();
 
   constructor(core: Core, effects: Effects) {
     this.#core = core;
@@ -42,7 +45,7 @@ export class Driver {
   }
 
   abort(id: string): void {
-    this.#controls.get(id)?.abort(new CountersignError("ended", "The run has ended."));
+    this.#controls.get(id)?.abort(ENDED);
   }
 
   get underWay(): Promise<void>[] {
@@ -63,17 +66,19 @@ export class Driver {
   async #drive(id: string): Promise<void> {
     const control = new AbortController();
     this.#controls.set(id, control);
-    this.unsaved.delete(id);
     try {
+      // No step runs until its result could be saved.
+      if (this.unsaved.has(id)) await this.#stall(id, this.unsaved.get(id));
+      this.unsaved.delete(id);
       await this.#core.ledger.hold(id, async () => {
         while (!this.#closing.signal.aborted && (await this.#superstep(id, control.signal)));
       });
     } catch (error) {
       if (this.#closing.signal.aborted) return;
-      const stall = this.#diagnose(error).stall;
-      this.unsaved.set(id, stall);
-      this.#core.log.error({ run: id, err: error }, "A run could not be saved; it will be tried again");
-      this.#core.events.emit(id, { type: "run.stalled", stall });
+      if (!this.unsaved.has(id))
+        this.#core.log.error({ run: id, err: error }, "A run could not be saved; it will be tried again");
+      this.unsaved.set(id, error);
+      this.#core.events.emit(id, { type: "run.stalled", stall: diagnose(error).stall });
     } finally {
       this.#controls.delete(id);
     }
@@ -106,6 +111,8 @@ export class Driver {
       const scope: Scope = {
         core,
         run: runInfo(core, run),
+        shown: run.origin !== undefined,
+        office: officeFor(core, run.workflow),
         store,
         notebook,
         meter,
@@ -117,15 +124,15 @@ export class Driver {
       core.events.emit(id, { type: "superstep.started", step: run.step });
       const outcomes = await runTasks(scope, graph, checkpoint, runNested);
 
-      let discards: ReturnType<typeof discardNotes> | undefined;
+      let finishing: ReturnType<typeof finishTasks> | undefined;
       return await core.ledger
         .change(id, async (change) => {
           if (hasEnded(change.run.status)) return false;
           // Answers may have come in meanwhile, so the outcomes apply to the newest checkpoint.
           const latest = await change.checkpoint();
           const transition = apply(graph, latest, outcomes);
-          discards ??= discardNotes(scope, outcomes);
-          change.write(discards);
+          finishing ??= finishTasks(scope, outcomes);
+          change.write(finishing);
           scope.meter.record(change);
           change.events.push({ type: "superstep.ended", step: run.step });
           await advance(core, change, transition, latest.outputs.length);
@@ -142,38 +149,24 @@ export class Driver {
     }
   }
 
-  async #stall(id: string, error: unknown, meter: Meter | undefined): Promise<void> {
-    const { stall, wakeAt } = this.#diagnose(error);
+  async #stall(id: string, error: unknown, meter?: Meter): Promise<void> {
+    const { stall, retryAt } = diagnose(error);
     await this.#core.ledger.change(id, (change) => {
-      if (hasEnded(change.run.status)) return;
+      const { run, now } = change;
+      if (hasEnded(run.status)) return;
       meter?.record(change);
-      change.stall(stall, wakeAt);
+      // Each try may cost a model call, so the pause grows with the time that saving has been failing.
+      const failingFor = run.stall?.cause === STORAGE ? now - run.since : 0;
+      change.stall(
+        stall,
+        stall.cause === STORAGE ? now + Math.min(RETRY_SAVE_AFTER + failingFor, LONGEST_SAVE_PAUSE) : retryAt,
+      );
     });
-    // Messages can quote drafts, so the log gets only where it happened.
-    const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-    const frames =
-      cause instanceof Error
-        ? cause.stack?.split("\n").filter((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line))
-        : undefined;
-    this.#core.log.warn(
-      { run: id, cause: stall.cause, node: stall.node, at: frames?.[0]?.trim() },
-      "A run has stalled",
-    );
-  }
-
-  #diagnose(error: unknown): { stall: Stall; wakeAt?: number } {
-    if (error instanceof TaskFailure) {
-      const { code: cause, message, node, effect, retryAt } = error;
-      return { stall: { cause, message, node, ...(effect && { effect }) }, wakeAt: retryAt };
-    }
-    if (error instanceof GraphFault) return { stall: { cause: error.code, message: error.message, node: error.node } };
-    if (error instanceof Damaged) return { stall: { cause: error.code, message: error.message } };
-    const message = `The run could not be saved (${messageOf(error)}). It goes on once the database works again.`;
-    return { stall: { cause: "storage", message }, wakeAt: this.#core.clock.now() + RETRY_SAVE_AFTER };
+    this.#core.log.warn({ run: id, cause: stall.cause, node: stall.node, at: thrownAt(error) }, "A run has stalled");
   }
 }
 
 function runInfo({ options }: Core, { id, workflow, requester, origin }: Run): RunInfo {
   const destination = options.settings?.[workflow]?.publish?.channel ?? origin?.channel;
-  return Object.freeze({ id, workflow, requester, destination, rehearsal: options.rehearsal ?? false });
+  return Object.freeze({ id, workflow, requester, destination });
 }

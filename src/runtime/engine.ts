@@ -15,6 +15,7 @@ import { Ledger } from "./ledger.js";
 import { Mailbox } from "./mailbox.js";
 import { faultNotice, showRun } from "./notices.js";
 import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
+import { runPeriodicWork } from "./periodic.js";
 import { Workers } from "./workers.js";
 
 const POLL_EVERY = 1000;
@@ -38,7 +39,7 @@ export class Engine implements Core {
   catchUp: CatchUp | undefined;
   /** Is given the latest seal of the audit record, hourly. */
   onSeal: ((seal: string) => Promise<void>) | undefined;
-  readonly #chores = new Workers(3, (chore) => this.#do(chore));
+  readonly #chores = new Workers(4, (chore) => this.#do(chore));
   #upkeepAt = 0;
   #driving = false;
   #stopPolling: (() => void) | undefined;
@@ -53,7 +54,7 @@ export class Engine implements Core {
     this.log = log;
     this.options = options;
     this.graphs = byName(workflows);
-    checkOptions(options);
+    checkOptions(options, this.graphs);
     this.ledger = new Ledger(db, clock, {
       beforeCommit: (change) => this.#complete(change),
       afterCommit: (change) => this.#committed(change),
@@ -130,14 +131,15 @@ export class Engine implements Core {
     if (visible && run.origin) {
       statements.push(this.outbox.put(showRun(run.id)));
       if (run.stall && events.some(({ type }) => type === "run.stalled"))
-        statements.push(this.outbox.put(faultNotice(run.stall)));
+        statements.push(this.outbox.put(faultNotice(run.id, run.stall)));
     }
     // The process that drives the run finds out at its next poll.
     if (!this.#driving && !this.isClosed && (run.status === "running" || hasEnded(run.status))) run.wakeAt = now;
   }
 
-  #committed({ run, events, requests }: Change): void {
-    if (this.#driving && [...requests.values()].some(({ unchecked }) => unchecked)) this.#chores.kick("deadlines");
+  #committed({ run, events, requests, visible }: Change): void {
+    if (this.#driving && [...requests.values()].some(({ unchecked }) => unchecked) && visible)
+      this.#chores.kick("deadlines");
     for (const event of events) {
       this.events.emit(run.id, event);
       if (event.type === "run.started" || event.type === "run.ended") {
@@ -155,7 +157,7 @@ export class Engine implements Core {
   #poll(): void {
     this.#stopPolling = this.clock.after(POLL_EVERY, () => {
       this.#poll();
-      for (const chore of ["due work", "deadlines"]) this.#chores.kick(chore);
+      for (const chore of ["due work", "deadlines", "periodic work"]) this.#chores.kick(chore);
       if (Math.abs(this.clock.now() - this.#upkeepAt) >= UPKEEP_EVERY) this.#chores.kick("upkeep");
     });
   }
@@ -163,6 +165,7 @@ export class Engine implements Core {
   async #do(chore: string): Promise<void> {
     try {
       if (chore === "deadlines") await fireDeadlines(this, this.catchUp, () => !this.#driving);
+      else if (chore === "periodic work") await runPeriodicWork(this);
       else await (chore === "upkeep" ? this.#upkeep() : this.#lookForWork());
     } catch (error) {
       if (this.#driving) this.log.error({ err: error }, `The runtime could not see to its ${chore}`);

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import type { HumanReviewRequest } from "../review/request.js";
 import type { RunStatus, Stall } from "../store/runs.js";
+import type { Telling } from "../workflow/context.js";
 import type { Json } from "../workflow/json.js";
 
 export type RunEventBody =
@@ -14,6 +15,7 @@ export type RunEventBody =
   | { type: "request"; request: HumanReviewRequest }
   | { type: "response"; request: string; decision: string; by: string }
   | { type: "deadline"; event: "reminder" | "escalation" | "expiry"; request: string }
+  | ({ type: "message" } & Telling)
   | { type: "output"; value: Json };
 
 export type RunEvent = RunEventBody & { run: string };

@@ -68,6 +68,7 @@ export function createHost(state: AttemptState, prefix = ""): Host {
   }
 
   return {
+    ...scope.office,
     run: scope.run,
     services: scope.core.options,
     get signal() {

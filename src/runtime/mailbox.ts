@@ -63,6 +63,10 @@ export class Mailbox {
     if (this.#handle) this.#workers.kick(lane);
   }
 
+  get isOpen(): boolean {
+    return this.#handle !== undefined;
+  }
+
   get underWay(): Promise<void>[] {
     return this.#workers.underWay;
   }

@@ -6,7 +6,7 @@ import { type Json, storable } from "../workflow/json.js";
 import { answer, apply, begin, phaseOf } from "../workflow/superstep.js";
 import { type AttemptState, pin } from "./host.js";
 import type { Scope } from "./scope.js";
-import { discardNotes, keepBlameless, runTasks } from "./tasks.js";
+import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 
 /** A nested graph's checkpoint, kept among the notes of the step that runs it. */
 type Nested = { checkpoint: Checkpoint; open: Transition["opened"] };
@@ -42,7 +42,7 @@ export async function runNested(state: AttemptState, name: string, graph: Graph,
     }
     scope.signal.throwIfAborted();
     notes.set(name, nested);
-    await notes.save(discardNotes(scope, outcomes));
+    await notes.save(finishTasks(scope, outcomes));
   }
 
   notes.set(name, nested);

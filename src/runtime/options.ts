@@ -33,7 +33,7 @@ export interface RuntimeOptions extends Services, Calendar {
   database: string;
   workflows: readonly { graph: Graph }[];
   /** By workflow name. */
-  settings?: Record<string, WorkflowSettings>;
+  settings?: Record<string, WorkflowSettings | (WorkflowSettings & Record<string, unknown>)>;
   /** By default everyone is a full member, in no group. */
   directory?: Directory;
   /** Where `ctx.publish` posts. */
@@ -47,17 +47,23 @@ export interface RuntimeOptions extends Services, Calendar {
   log?: Logger;
 }
 
-const Checked = z.object({
-  settings: z.record(z.string(), WorkflowSettingsSchema).optional(),
+const CalendarSchema = z.object({
   timeZone: z.string().refine(isTimeZone, "must be a time zone such as Europe/Berlin").optional(),
   workingDays: z.array(z.enum(WEEKDAYS)).min(1).optional(),
 });
 
-export function checkOptions({
-  settings,
-  timeZone,
-  workingDays,
-}: Pick<RuntimeOptions, "settings" | keyof Calendar>): void {
-  const { error } = Checked.safeParse({ settings, timeZone, workingDays });
+export function checkOptions(
+  options: Pick<RuntimeOptions, "settings" | keyof Calendar>,
+  graphs: ReadonlyMap<string, Graph>,
+): void {
+  // What a workflow that is not installed would make of its keys cannot be known.
+  const schemaFor = (name: string): z.ZodType => {
+    const graph = graphs.get(name);
+    return graph ? WorkflowSettingsSchema.safeExtend(graph.settings?.shape ?? {}) : WorkflowSettingsSchema.loose();
+  };
+  const settings = z.object(
+    Object.fromEntries(Object.keys(options.settings ?? {}).map((name) => [name, schemaFor(name)])),
+  );
+  const { error } = CalendarSchema.extend({ settings: settings.optional() }).safeParse(options);
   if (error) throw new CountersignError("config", `The runtime's options are not valid: ${describeIssues(error)}`);
 }

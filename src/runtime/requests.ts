@@ -48,22 +48,19 @@ export async function openRequest(
     digest: digestOf(subject),
   };
   const progress = freshProgress(settingsOf(core, run), amount, now, previous);
-  const opening: StoredRequest = {
-    ...shown,
-    ...progress,
-    ...(terms.kind === "question" && terms.askOf === "requester" && { askOf: run.requester }),
+  const { series, task, name } = opened;
+  const place = {
     runId: run.id,
     ordinal,
     card: previous?.card ?? ordinal,
-    series: opened.series,
-    task: opened.task,
-    name: opened.name,
+    series,
+    task,
+    name,
     openedAt: now,
     step: change.nextStep,
-    view,
-    terms,
-    status: "open",
   };
+  const askOf = terms.kind === "question" && terms.askOf === "requester" ? run.requester : undefined;
+  const opening: StoredRequest = Object.assign({ view, terms, askOf, status: "open" as const }, shown, place, progress);
   const request = await checkedIfQuick(core, run, opening);
   change.write(insertRequest(change.store, request, dueAt(request)));
   track(core, change, request);

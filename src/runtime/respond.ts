@@ -18,7 +18,7 @@ import { hasEnded } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { CountersignError, StepError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
-import { storable } from "../workflow/json.js";
+import { cleanStrings, storable } from "../workflow/json.js";
 import { answer as handToTask, passAnswers } from "../workflow/superstep.js";
 import { describeIssues } from "../workflow/values.js";
 import { advance } from "./advance.js";
@@ -64,7 +64,8 @@ export async function respond(core: Core, requestId: string, input: Response, vi
 
   try {
     return await core.ledger.change(runId, async (change) => {
-      const answer = answerOf(response, change.now);
+      const clean = core.graphs.get(change.run.workflow)?.clean;
+      const answer = answerOf(clean ? cleanResponse(response, clean) : response, change.now);
       const ruling = await rule(core, change, ordinal, answer, {
         digest: response.digest,
         sentAt: via?.sentAt ?? change.now,
@@ -89,7 +90,12 @@ export async function latestOn({ store }: Change, named: RequestHead): Promise<R
   return head ?? named;
 }
 
-function answerOf(response: z.output<typeof ResponseSchema>, at: number): Answer {
+export function cleanResponse(response: Response, clean: (text: string) => string): Response {
+  const { decision, by, digest, ...typed } = response;
+  return { ...(cleanStrings(storable(typed, "The response"), clean) as object), decision, by, digest } as Response;
+}
+
+function answerOf(response: Response, at: number): Answer {
   const answer = {
     decision: response.decision,
     feedback: ("feedback" in response && response.feedback) || "",
@@ -112,7 +118,8 @@ async function rule(
   sent: { digest?: string; sentAt: number },
 ): Promise<Ruling> {
   const { run, store } = change;
-  const named = await findRequest(store, ordinal);
+  const named =
+    (await change.openRequests()).find((open) => open.ordinal === ordinal) ?? (await findRequest(store, ordinal));
   if (!named) return refuse({ reason: "unknown" });
   if (answer.feedback.length > MAX_FEEDBACK) {
     return refuse({ reason: "invalid", problem: `Feedback can have ${MAX_FEEDBACK} characters at most.` });

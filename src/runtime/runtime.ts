@@ -1,11 +1,13 @@
 import { explain, type Refusal } from "../review/refusal.js";
 import { type AuditEntry, auditOf } from "../store/audit.js";
 import { Damaged } from "../store/database.js";
+import { isForgotten } from "../store/erasure.js";
 import { hasEnded, listRuns, type RunStatus } from "../store/runs.js";
 import { openSqlite } from "../store/sqlite.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import { type Json, storable } from "../workflow/json.js";
+import { exportAudit, forgetRuns, sealRuns, type Verification, verifyDatabase } from "./audit/index.js";
 import {
   cancel,
   draftRun,
@@ -15,6 +17,7 @@ import {
   retry,
   type StartOptions,
 } from "./control.js";
+import { diagnose } from "./diagnosis.js";
 import { Engine } from "./engine.js";
 import { type RunEvent, settles } from "./events.js";
 import type { RuntimeOptions } from "./options.js";
@@ -67,22 +70,18 @@ export class Runtime {
 
   /** The run as soon as it waits, stalls or ends. */
   async settled(id: string): Promise<RunView> {
-    for (;;) {
-      const { events } = this.#open;
-      let stop = (): void => {};
+    const { events, ledger } = this.#open;
+    let heard = (): void => {};
+    const stop = events.listen(id, (event) => {
+      if (!event || settles(event)) heard();
+    });
+    const wait = async (): Promise<RunView> => {
       const next = new Promise<void>((resolve) => {
-        stop = events.listen(id, (event) => {
-          if (!event || settles(event)) resolve();
-        });
+        heard = resolve;
       });
-      try {
-        const view = await this.#view(id, { unlessRunning: true });
-        if (view) return view;
-        await next;
-      } finally {
-        stop();
-      }
-    }
+      return (await this.#view(id, { unlessRunning: true })) ?? next.then(wait);
+    };
+    return ledger.hold(id, wait).finally(stop);
   }
 
   async getRun(id: string): Promise<RunView> {
@@ -178,6 +177,29 @@ export class Runtime {
     return this.#open.ledger.change(id, ({ store }) => auditOf(store.db, id));
   }
 
+  /** The record as lines of JSON: all of it, one run's, or that of the runs active in a period. */
+  exportAudit(scope?: { run?: string; from?: Date; to?: Date }): AsyncIterable<string> {
+    return exportAudit(
+      this.#open.db,
+      scope && { run: scope.run, from: scope.from?.getTime(), to: scope.to?.getTime() },
+    );
+  }
+
+  /** Checks every chain, and with a seal that was kept elsewhere, that nothing before it was cut off or rewritten. */
+  verifyAudit({ seal }: { seal?: string } = {}): Promise<Verification> {
+    return verifyDatabase(this.#open.db, seal);
+  }
+
+  /** Seals the record now. Keep the token outside the database. */
+  sealAudit(): Promise<string | undefined> {
+    return sealRuns(this.#open.db, this.#open.clock);
+  }
+
+  /** Erases the content of ended runs for good. Their audit chains stay verifiable. */
+  async forget(ids: string[], { by }: { by: string }): Promise<void> {
+    await forgetRuns(this.#open, ids, by);
+  }
+
   /** Running steps get a grace period. What is left goes on at the next open. */
   close({ grace = "10s" }: { grace?: Duration } = {}): Promise<void> {
     return this.#engine.close(milliseconds(grace));
@@ -190,15 +212,16 @@ export class Runtime {
 
   #view(id: string, { unlessRunning }: { unlessRunning: boolean }): Promise<RunView | undefined> {
     return this.#open.ledger.change(id, async (change) => {
-      const stall = this.#engine.driver.unsaved.get(id);
+      const unsaved = this.#engine.driver.unsaved.get(id);
+      const stall = unsaved === undefined ? undefined : diagnose(unsaved).stall;
+      if (unlessRunning && !stall && change.run.status === "running") return undefined;
       const summary = summarise(stall ? { ...change.run, status: "stalled", stall } : change.run);
-      if (unlessRunning && summary.status === "running") return undefined;
-      if (change.run.step < 0) return { ...summary, requests: [], outputs: [] };
+      if (isForgotten(change.run)) return { ...summary, requests: [], outputs: [] };
       try {
         const outputs = storable((await change.checkpoint()).outputs) as Json[];
         return {
           ...summary,
-          requests: hasEnded(summary.status) ? [] : await describeOpenRequests(change.store, change.run),
+          requests: hasEnded(summary.status) ? [] : await describeOpenRequests(change),
           outputs,
         };
       } catch (error) {

@@ -1,5 +1,6 @@
 import type { RunStore } from "../store/run-store.js";
 import type { RunInfo } from "../workflow/context.js";
+import type { Office } from "../workflow/office.js";
 import type { Core } from "./core.js";
 import type { Effects } from "./effects.js";
 import type { Meter } from "./meter.js";
@@ -9,6 +10,9 @@ import type { Notebook } from "./notebook.js";
 export interface Scope {
   core: Core;
   run: RunInfo;
+  /** Whether the run is shown in a channel. */
+  shown: boolean;
+  office: Office;
   store: RunStore;
   notebook: Notebook;
   meter: Meter;

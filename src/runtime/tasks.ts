@@ -11,6 +11,7 @@ import { attempt, type Work } from "./attempt.js";
 import { EFFECT_UNKNOWN, UnknownOutcome } from "./effects.js";
 import type { RunGraph } from "./host.js";
 import { FAILURES, OUTCOME } from "./notebook.js";
+import { tellNotice } from "./notices.js";
 import type { Scope } from "./scope.js";
 
 const ATTEMPTS_IF_TRANSIENT = 3;
@@ -67,9 +68,19 @@ export async function runTasks(
   return new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
 }
 
-/** Deletes the notes of a superstep's tasks, in the commit that makes them needless. */
-export function discardNotes({ notebook, prefix }: Scope, outcomes: Outcomes): Statement[] {
-  return [...outcomes].flatMap(([key, { kind }]) => notebook.of(prefix + key).discard(kind === "suspended"));
+/** What commits with a superstep besides its checkpoint: its tasks' notes go, and what they have to tell is queued. */
+export function finishTasks({ core, run, shown, notebook, prefix }: Scope, outcomes: Outcomes): Statement[] {
+  return [...outcomes].flatMap(([key, outcome]) => {
+    const statements = notebook.of(prefix + key).discard(outcome.kind === "suspended");
+    for (const [index, telling] of outcome.kind === "done" ? outcome.told.entries() : []) {
+      core.events.emit(run.id, { type: "message", ...telling });
+      if (shown)
+        statements.push(
+          core.outbox.put(tellNotice(run.id, `${run.id} ${prefix}${key} ${index}`, telling, core.clock.now() + index)),
+        );
+    }
+    return statements;
+  });
 }
 
 /** After the graph refused a superstep's results: the tasks at fault will run again, and the others will not. */

@@ -1,12 +1,13 @@
 import type { HumanReviewRequest } from "../review/request.js";
 import { awaited } from "../review/seats.js";
 import { loadCheckpoint } from "../store/checkpoints.js";
-import { openRequests, withContent } from "../store/requests.js";
+import { withContent } from "../store/requests.js";
 import type { RunStore } from "../store/run-store.js";
 import type { Run, RunStatus, Stall } from "../store/runs.js";
 import { taskKey } from "../workflow/checkpoint.js";
-import type { Json } from "../workflow/json.js";
+import { type Json, storable } from "../workflow/json.js";
 import type { Terms, View } from "../workflow/request.js";
+import type { Change } from "./change.js";
 import { NO_USAGE } from "./meter.js";
 
 export interface RunSummary {
@@ -72,23 +73,26 @@ export function summarise(run: Run): RunSummary {
   };
 }
 
-export async function describeOpenRequests(store: RunStore, run: Run): Promise<OpenRequest[]> {
-  const requests = await Promise.all((await openRequests(store)).map((head) => withContent(store, head)));
+export async function describeOpenRequests(change: Change): Promise<OpenRequest[]> {
+  const { run, store } = change;
+  const requests = await Promise.all((await change.openRequests()).map((head) => withContent(store, head)));
   return requests.map((request) => {
     const { id, version, subject, digest, view, terms, votes, openedAt, expiresAt } = request;
     const approvers = awaited(request, run);
-    return {
+    const described = {
       id,
       version,
       subject,
       digest,
-      ...terms,
       view,
-      ...(approvers && { approvers }),
+      approvers,
       approvedBy: votes.map(({ by }) => by),
       openedAt: iso(openedAt),
-      ...(expiresAt !== undefined && { expiresAt: iso(expiresAt) }),
     };
+    // A copy, so that what a caller does with it cannot reach the run.
+    return storable(
+      Object.assign(described, terms, expiresAt === undefined ? {} : { expiresAt: iso(expiresAt) }),
+    ) as OpenRequest;
   });
 }
 

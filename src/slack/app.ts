@@ -32,6 +32,7 @@ export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices"
 
 export interface SlackApp extends Pick<Connection, "requestListener" | "isReady"> {
   engine: Engine;
+  desk: Desk;
   replaceWorkflows(workflows: readonly Installed[]): Promise<void>;
   /** Stops listening, gives work under way `graceMs` to finish, and closes the database. */
   close(graceMs: number): Promise<void>;
@@ -93,6 +94,7 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
 
   return {
     engine,
+    desk,
     requestListener: connection.requestListener,
     isReady: () => !signal.aborted && connection.isReady(),
     replaceWorkflows(next) {

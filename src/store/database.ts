@@ -27,6 +27,11 @@ export class Conflict extends Error {
   override name = "Conflict";
 }
 
+/** Whether the database could not do what was asked, as when its disk is full. */
+export function isStorageError(error: unknown): boolean {
+  return error instanceof Error && error.name === "SqliteError";
+}
+
 export class Damaged extends CountersignError {
   override name = "Damaged";
 

@@ -93,6 +93,13 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
     ) ${clustered};
     CREATE INDEX stand_ins_by_person ON stand_ins (stand_in);
 
+    CREATE TABLE records (
+      collection TEXT NOT NULL,
+      key TEXT NOT NULL,
+      value TEXT NOT NULL,
+      PRIMARY KEY (collection, key)
+    ) ${clustered};
+
     CREATE TABLE marks (
       name TEXT PRIMARY KEY,
       at BIGINT NOT NULL

@@ -16,6 +16,8 @@ export class Parts {
   readonly #runId: string;
   readonly #stored = new Set<string>();
   readonly #packed = new WeakMap<object, string>();
+  /** The long string last packed, since one draft is usually packed several times in a row. */
+  #last: { value: string; json: string; digest: string } | undefined;
 
   constructor(db: Database, runId: string) {
     this.#db = db;
@@ -24,6 +26,13 @@ export class Parts {
 
   /** The text to store for a value. The parts it needs are added to `statements`. */
   pack(value: Json, statements: Statement[]): string {
+    if (typeof value === "string" && value.length >= SMALLEST_PART) {
+      if (this.#last?.value !== value) {
+        const json = JSON.stringify(value);
+        this.#last = { value, json, digest: digestOf(json) };
+      }
+      return this.#cut(this.#last.json, statements, this.#last.digest);
+    }
     if (value === null || typeof value !== "object") return this.#cut(JSON.stringify(value), statements);
     const known = this.#packed.get(value);
     if (known !== undefined) return known;
@@ -66,9 +75,9 @@ export class Parts {
     return this.#list(chunks, statements);
   }
 
-  #cut(text: string, statements: Statement[]): string {
+  #cut(text: string, statements: Statement[], known?: string): string {
     if (text.length < SMALLEST_PART) return text;
-    const digest = digestOf(text);
+    const digest = known ?? digestOf(text);
     if (!this.#stored.has(digest)) {
       statements.push({
         sql: "INSERT INTO parts (run_id, digest, text) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",

@@ -93,6 +93,7 @@ export function allRequests(store: RunStore): Promise<RequestHead[]> {
 
 /** Adds the subject, checked against the digest that people answer to. */
 export async function withContent({ db, runId, parts }: RunStore, head: RequestHead): Promise<StoredRequest> {
+  if ("subject" in head) return head as StoredRequest;
   const what = `Request ${head.ordinal} of this run`;
   const [row] = await db.query<{ content: string }>("SELECT content FROM requests WHERE run_id = ? AND ordinal = ?", [
     runId,
@@ -100,16 +101,39 @@ export async function withContent({ db, runId, parts }: RunStore, head: RequestH
   ]);
   const content = row && (await parts.unpack<Content>(row.content, what));
   if (!content || digestOf(content.subject) !== head.digest) throw new Damaged(what);
-  return { ...head, ...content };
+  return Object.assign(content, head);
 }
 
-/** All that has no column of its own, less the empty lists. */
-function progressOf(request: RequestHead): string {
-  const { id, runId, ordinal, card, version, task, name, series, step, openedAt, digest, status, ...rest } = request;
-  const { subject, view, terms, ...progress } = rest as Progress & Partial<Content>;
-  return JSON.stringify(
-    Object.fromEntries(Object.entries(progress).filter(([, value]) => !Array.isArray(value) || value.length > 0)),
-  );
+/** Typed so that a new part of `Progress` cannot be forgotten here. */
+const PROGRESS: Record<keyof Progress, true> = {
+  policy: true,
+  amount: true,
+  askOf: true,
+  votes: true,
+  answer: true,
+  closedStep: true,
+  held: true,
+  editors: true,
+  raisers: true,
+  handovers: true,
+  reassigned: true,
+  turn: true,
+  waitingSince: true,
+  reminders: true,
+  remindedAt: true,
+  escalated: true,
+  expiresAt: true,
+  blocked: true,
+  unchecked: true,
+};
+
+function progressOf(request: Progress): string {
+  const progress: Record<string, unknown> = {};
+  for (const key of Object.keys(PROGRESS) as (keyof Progress)[]) {
+    const value = request[key];
+    if (value !== undefined && !(Array.isArray(value) && value.length === 0)) progress[key] = value;
+  }
+  return JSON.stringify(progress);
 }
 
 async function selectHeads({ db, runId }: RunStore, clauses: string, params: SqlValue[]): Promise<RequestHead[]> {
@@ -118,12 +142,23 @@ async function selectHeads({ db, runId }: RunStore, clauses: string, params: Sql
      FROM requests WHERE run_id = ? ${clauses}`,
     [runId, ...params],
   );
-  return rows.map(({ opened_at, progress, ...row }) => ({
-    ...row,
-    ...NO_PROGRESS,
-    ...(JSON.parse(progress) as Progress),
-    id: requestId(runId, row.ordinal),
-    runId,
-    openedAt: opened_at,
-  }));
+  return rows.map(
+    ({ ordinal, card, version, task, name, series, step, opened_at: openedAt, digest, status, progress }) => {
+      const head = {
+        id: requestId(runId, ordinal),
+        runId,
+        ordinal,
+        card,
+        version,
+        task,
+        name,
+        series,
+        step,
+        openedAt,
+        digest,
+        status,
+      };
+      return Object.assign(head, NO_PROGRESS, JSON.parse(progress) as Progress);
+    },
+  );
 }

@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Clock } from "../runtime/clock.js";
+import { type Duration, milliseconds } from "../workflow/duration.js";
 
 export interface FakeClock extends Clock {
   /** Moves time on and fires what falls due, in order. */
-  advance(ms: number): void;
+  advance(duration: Duration): void;
 }
 
 export interface FakeClockOptions {
@@ -25,8 +26,8 @@ export function fakeClock({
     return () => timers.delete(timer);
   }
 
-  function advance(ms: number): void {
-    now += ms;
+  function advance(duration: Duration): void {
+    now += milliseconds(duration);
     for (const timer of [...timers].filter(({ at }) => at <= now).sort((a, b) => a.at - b.at)) {
       if (timers.delete(timer)) timer.callback();
     }

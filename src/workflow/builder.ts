@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Branch } from "./checkpoint.js";
+import { CountersignError } from "./errors.js";
 import {
   type Edge,
   type Graph,
@@ -12,9 +13,10 @@ import {
   type Target,
 } from "./graph.js";
 import type { Json } from "./json.js";
+import type { Extras } from "./office.js";
 import { validate } from "./validate.js";
 
-export interface GraphOptions<In, Out> {
+export interface GraphOptions<In, Out> extends Extras {
   name: string;
   start: Target<In>;
   /** Checks the outputs and gives them a type. */
@@ -144,13 +146,17 @@ export class GraphBuilder<In, Out> {
   }
 
   protected graph(): Graph {
-    const { name, start, output, limits } = this.#options;
+    const { name, start, output, limits, settings, clean, subcommands, periodic } = this.#options;
     const edges = new Map<string, Edge[]>();
     for (const edge of this.#edges) edges.get(edge.from)?.push(edge) ?? edges.set(edge.from, [edge]);
     const graph: Graph = {
       name,
       start: start["~target"].node,
       output,
+      settings,
+      clean,
+      subcommands,
+      periodic,
       limits: { ...DEFAULT_LIMITS, ...limits },
       nodes: new Map([...this.#nodes].map((node) => [node.id, node])),
       edges,
@@ -166,7 +172,13 @@ export class GraphBuilder<In, Out> {
     return this;
   }
 
-  #outlet({ "~source": { node, port } }: Source<unknown>): string {
+  #outlet({ "~source": source }: Source<unknown>): string {
+    if (!source)
+      throw new CountersignError(
+        "bad-graph",
+        "An edge must start at an executor, or at a review's port such as review.approved.",
+      );
+    const { node, port } = source;
     this.#nodes.add(node);
     return outlet(node.id, port);
   }

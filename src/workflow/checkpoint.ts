@@ -1,3 +1,4 @@
+import type { Telling } from "./context.js";
 import type { MissingBranch } from "./graph.js";
 import type { Json, JsonObject } from "./json.js";
 import type { TaskRequest } from "./request.js";
@@ -43,7 +44,7 @@ export type Send = { message: Json; to?: string };
 
 /** How one task of a superstep came out. */
 export type Outcome =
-  | { kind: "done"; sends: Send[]; outputs: Json[]; writes: JsonObject }
+  | { kind: "done"; sends: Send[]; outputs: Json[]; writes: JsonObject; told: Telling[] }
   | { kind: "suspended"; requests: TaskRequest[] }
   | { kind: "rejected"; reason: string }
   | { kind: "missing"; status: MissingBranch; error: string };

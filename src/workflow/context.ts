@@ -1,5 +1,6 @@
 import type { Graph } from "./graph.js";
 import type { Json } from "./json.js";
+import type { Office } from "./office.js";
 import type { Request } from "./request.js";
 
 export interface RunInfo {
@@ -9,8 +10,6 @@ export interface RunInfo {
   requester: string;
   /** The configured `publish.channel`, or else where the command was typed. Absent when there is neither. */
   destination?: string;
-  /** True in the sandbox and in `countersign run`, where nothing real may be touched. */
-  rehearsal: boolean;
 }
 
 export interface OnceOptions<T> {
@@ -19,7 +18,7 @@ export interface OnceOptions<T> {
 }
 
 /** What executors and tools can do that outlives a crash. */
-export interface Durable {
+export interface Durable extends Office {
   readonly run: RunInfo;
   /** Aborts when the step times out, the run is cancelled or the process stops. */
   readonly signal: AbortSignal;
@@ -38,6 +37,7 @@ export interface StateBag {
 }
 
 export type Publication = { channel: string; body: string };
+export type Telling = { text: string; to: "thread" | "requester" };
 export type Receipt = { channel: string; id: string };
 
 export interface Context<Sends = never> extends Durable {
@@ -47,6 +47,8 @@ export interface Context<Sends = never> extends Durable {
   send(message: Sends, options?: { to?: string }): void;
   /** Yields a result of the run. */
   output(value: unknown): void;
+  /** Once this step has succeeded, posts Markdown in the thread of the run's newest card, or to its requester alone. */
+  tell(text: string, options?: { to?: Telling["to"] }): void;
   /** Posts Markdown to a channel, once. */
   publish(publication: Publication): Promise<Receipt>;
 }

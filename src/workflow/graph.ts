@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Context } from "./context.js";
 import type { Json } from "./json.js";
+import type { Extras } from "./office.js";
 import type { Request } from "./request.js";
 
 export interface ExecutorNode {
@@ -24,6 +25,8 @@ export interface ReviewNode {
   input: z.ZodType;
   request(subject: Json, allowed: { revisable: boolean; editable: boolean }): Request;
   outcomeOf(answer: Json): { port: ReviewPort } | { edited: string };
+  /** Whether it reviews money, which has no default approver. */
+  money: boolean;
   applyEdit?: (subject: Json, text: string) => unknown;
 }
 
@@ -69,7 +72,7 @@ export interface Limits {
   cost?: number;
 }
 
-export interface Graph {
+export interface Graph extends Extras {
   name: string;
   start: Node;
   output?: z.ZodType;
@@ -101,4 +104,8 @@ export function reachable(graph: Graph, from: Iterable<string>, avoid?: string):
     }
   }
   return found;
+}
+
+export function reviewsMoney({ nodes }: Graph): boolean {
+  return [...nodes.values()].some((node) => node.kind === "review" && node.money);
 }

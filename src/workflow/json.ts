@@ -33,8 +33,13 @@ export function storable(value: unknown, what = "The value"): Json {
     if (Array.isArray(item)) return Array.from(item, (entry, index) => within(index, entry));
     const prototype: unknown = Object.getPrototypeOf(item);
     if (prototype !== Object.prototype && prototype !== null) refuse(`a ${item.constructor.name}`);
-    const entries = Object.entries(item).filter(([, entry]) => entry !== undefined);
-    return Object.fromEntries(entries.map(([key, entry]) => [key, within(key, entry)]));
+    // Spreading keeps a key named __proto__ as data, and so does assigning to a key that is already there.
+    const result: Record<string, unknown> = { ...item };
+    for (const key of Object.keys(result)) {
+      if (result[key] === undefined) delete result[key];
+      else result[key] = within(key, result[key]);
+    }
+    return result as JsonObject;
   }
 
   return copy(value);
@@ -54,4 +59,11 @@ function canonical(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
   return `{${entries.map(([key, entry]) => `${JSON.stringify(key)}:${canonical(entry)}`).join(",")}}`;
+}
+
+/** The value with `clean` applied to every string in it. */
+export function cleanStrings(value: Json, clean: (text: string) => string): Json {
+  return JSON.parse(JSON.stringify(value), (_key, item: unknown) =>
+    typeof item === "string" ? clean(item) : item,
+  ) as Json;
 }

@@ -17,7 +17,7 @@ export type Money = { value: number; currency: string };
 /** How a request can be answered. `editable` is the text that a reviewer may change directly. */
 export type Terms =
   | { kind: "review"; revisable: boolean; editable?: string }
-  | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers" };
+  | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers"; button?: string };
 
 /** What a run asks of a person. */
 export type Request = Terms & { subject: Json; view: View; amount?: Money };

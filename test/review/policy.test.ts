@@ -55,7 +55,8 @@ describe("quorum and stages", () => {
   });
 
   test("a misspelt or contradictory setting is refused, not ignored", async () => {
-    const open = (review) => openRuntime({ database: ":memory:", workflows: [], settings: { draft: { review } } });
+    const open = (review) =>
+      openRuntime({ database: ":memory:", workflows: [announcements().flow], settings: { announce: { review } } });
     await expect(open({ aprovers: ["ben"] })).rejects.toThrow('Unrecognized key: "aprovers"');
     await expect(open({ quorum: 0 })).rejects.toThrow("review.quorum");
     await expect(open({ quorum: 2, stages: [{}] })).rejects.toThrow("inside a stage");

@@ -210,12 +210,16 @@ describe("checkpoints", () => {
   });
 
   test("even if the stall cannot be saved either", async () => {
-    const t = await testRuntime([announcements().flow]);
+    const { flow, written } = announcements();
+    const t = await testRuntime([flow]);
     t.sql("CREATE TRIGGER full BEFORE UPDATE ON runs BEGIN SELECT RAISE(ABORT, 'disk full'); END");
     const run = await t.start("launch");
     expect(run.stall.cause).toBe("storage");
+    await t.advance(run.id, 1000);
+    expect(written).toHaveLength(1);
     t.sql("DROP TRIGGER full");
-    expect(await t.advance(run.id, 1000)).toMatchObject({ status: "waiting" });
+    await t.advance(run.id, 1000);
+    expect(await t.advance(run.id, 5000)).toMatchObject({ status: "waiting" });
   });
 
   test("a subject is stored once", async () => {

@@ -28,7 +28,7 @@ graph.edge(review.rejected, publish);
 // error: is missing the following properties from type 'RequestResponse<{ text: string; }, "approve">'
 graph.edge(write, publish);
 
-// error: is missing in type 'HumanReview<
+// error: An edge starts at one of a review's ports
 graph.edge(review, publish);
 
 // error: This executor returns nothing and has no `sends`, so no edge can start at it

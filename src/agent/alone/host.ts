@@ -29,6 +29,10 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
   const asked = new Map<string, number>();
   const keyOf = (kind: string, name: string): string => JSON.stringify([...path, kind, name]);
 
+  function needsRuntime(what: string): never {
+    throw new CountersignError("needs-runtime", `${what} needs a runtime. Put "${agent}" in a workflow.`);
+  }
+
   async function remember<T>(key: string, compute: () => T | Promise<T>): Promise<T> {
     if (!results.has(key)) {
       const value = await compute();
@@ -75,7 +79,12 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
   }
 
   return {
-    run: { id: memory.id, workflow: agent, requester: "caller", rehearsal: false },
+    run: { id: memory.id, workflow: agent, requester: "caller" },
+    rehearsal: false,
+    now: () => new Date(),
+    records: ({ name }) => needsRuntime(`The collection "${name}"`),
+    settings: () => needsRuntime("Reading settings"),
+    isOpen: async () => false,
     services,
     signal,
     emitText,
@@ -89,9 +98,7 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
       open.set(key, request);
       throw new Suspension();
     },
-    async runGraph({ name }) {
-      throw new CountersignError("needs-runtime", `The graph "${name}" needs a runtime. Put "${agent}" in a workflow.`);
-    },
+    runGraph: async ({ name }) => needsRuntime(`The graph "${name}"`),
     checkBudget() {},
     spend() {},
   };

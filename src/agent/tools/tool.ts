@@ -84,11 +84,6 @@ export function resultOf(value: unknown): ToolResult {
 
 /** The part of the host that is meant for users' code. */
 export function durableOf(host: Host): Durable {
-  return {
-    run: host.run,
-    signal: host.signal,
-    ask: host.ask.bind(host),
-    remember: host.remember.bind(host),
-    once: host.once.bind(host),
-  };
+  const { run, signal, ask, remember, once, rehearsal, now, records, settings, isOpen } = host;
+  return { run, signal, ask, remember, once, rehearsal, now, records, settings, isOpen };
 }

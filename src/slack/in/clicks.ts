@@ -1,6 +1,7 @@
 import type { ModalView } from "@slack/web-api";
 import { z } from "zod";
 import { parseRequestId, type StoredRequest } from "../../review/request.js";
+import type { Response } from "../../runtime/respond.js";
 import { findPost } from "../../store/posts.js";
 import { findRequest, latestOfCard, withContent } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
@@ -34,23 +35,22 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
   const from = { user: click.user.id, channel: thread.channel || undefined, responseUrl: click.response_url };
   const tell = (words: string): Promise<void> => desk.engine.db.commit([note(desk, from, say(words))]);
 
+  const decide = async (response: Response): Promise<void> => {
+    const payload = { kind: "response", from, thread, request: value, response, route: "button" } as const;
+    const runId = parseRequestId(value)?.runId;
+    await store(desk, {
+      id: click.trigger_id,
+      lane: threadLane(thread),
+      position: positionOf(action_ts),
+      runId,
+      payload,
+    });
+    await ack();
+  };
+
   switch (action) {
     case "approve":
-      await store(desk, {
-        id: click.trigger_id,
-        lane: threadLane(thread),
-        position: positionOf(action_ts),
-        runId: parseRequestId(value)?.runId,
-        payload: {
-          kind: "response",
-          from,
-          thread,
-          request: value,
-          response: { decision: action, by: from.user },
-          route: "button",
-        },
-      });
-      return ack();
+      return decide({ decision: action, by: from.user });
     case "retry":
     case "retry-all":
     case "repeat":
@@ -76,15 +76,17 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
       await ack();
       return openModal(desk, click.trigger_id, feedbackModal({ kind: action, request: value, thread }, action), from);
     case "answer": {
-      await ack();
       const request = await requestNamed(desk, value);
-      if (request?.terms.kind !== "question") return tell(OUTDATED);
-      const modal = answerModal(
-        { kind: action, request: value, thread },
-        request.view.title,
-        formOf(request.terms.form),
+      const form = request?.terms.kind === "question" ? formOf(request.terms.form) : undefined;
+      if (form?.fields.length === 0) return decide({ decision: action, value: {}, by: from.user });
+      await ack();
+      if (!request || !form) return tell(OUTDATED);
+      return openModal(
+        desk,
+        click.trigger_id,
+        answerModal({ kind: action, request: value, thread }, request.view.title, form),
+        from,
       );
-      return openModal(desk, click.trigger_id, modal, from);
     }
     default:
       await ack();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lacksApprovers } from "../../review/policy.js";
 import { type Entries, EntryError, parseCommand, readEntries } from "../../workflow/form.js";
 import { type Command, MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
@@ -91,7 +92,8 @@ export function startOf(
   return { kind: "start", from, direct, workflow: graph.name, input, title };
 }
 
-export function startedNotice(desk: Desk, { workflow, title }: IncomingOf<"start">): Message {
+export function startedNotice(desk: Desk, { workflow, title: typed }: IncomingOf<"start">): Message {
+  const title = desk.engine.graphs.get(workflow)?.clean?.(typed) ?? typed;
   const channel = desk.settings.workflows[workflow]?.review?.channel;
   return say(`Working on “${safe(title)}”. It will be reviewed ${channel ? `in ${channelLink(channel)}` : "here"}.`);
 }
@@ -107,6 +109,11 @@ async function startWorkflow(
     ack(say(why, ...(text ? [context("You wrote:"), ...excerpt(text, 9000)] : [])));
   if (!command) return refuse(`There is no such workflow here. \`${MAIN_COMMAND} help\` lists those there are.`);
   const workflow = command.graph.name;
+  if (lacksApprovers(command.graph, desk.settings.workflows[workflow])) {
+    return refuse(
+      `Nothing was started: money has no default approver, and none is configured. Ask an admin to set \`workflows.${workflow}.review.approvers\`.`,
+    );
+  }
   const direct = typed.channel_id.startsWith("D") || typed.channel_name.startsWith("mpdm-");
   if (direct && !desk.settings.workflows[workflow]?.review?.channel) {
     return refuse(

@@ -4,13 +4,14 @@ import type { Mail } from "../../store/mail.js";
 import type { Desk } from "../desk.js";
 import { note, type Reader } from "../out/notes.js";
 import { say } from "../views/blocks.js";
+import { cleaned } from "./cleaning.js";
 import type { Incoming } from "./incoming.js";
 
 export type Ack = (body?: object) => Promise<void>;
 
 /** If this fails, Slack gets no ack. */
-export function store({ engine }: Desk, mail: Mail<Incoming>, alongside: Statement[] = []): Promise<void> {
-  return engine.db.commit([engine.inbox.put(mail), ...alongside]);
+export async function store(desk: Desk, mail: Mail<Incoming>, alongside: Statement[] = []): Promise<void> {
+  await desk.engine.db.commit([desk.engine.inbox.put(await cleaned(desk, mail)), ...alongside]);
 }
 
 export function storeFor(

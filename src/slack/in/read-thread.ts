@@ -2,10 +2,12 @@ import { hasMail } from "../../store/mail.js";
 import type { Desk } from "../desk.js";
 import { cardDeleted } from "../errors.js";
 import type { Thread } from "../views/modals.js";
+import { cleaned } from "./cleaning.js";
 import { replyMail, SlackMessage } from "./incoming.js";
 
 /** Puts a thread's replies that never reached us into the inbox. Throws if the thread's card is gone. */
-export async function readThread({ api, engine, bot }: Desk, thread: Thread, patience?: AbortSignal): Promise<void> {
+export async function readThread(desk: Desk, thread: Thread, patience?: AbortSignal): Promise<void> {
+  const { api, engine, bot } = desk;
   const missed = [];
   let deleted = false;
   for await (const { messages = [] } of api.pages("conversations.replies", thread, { patience })) {
@@ -14,7 +16,7 @@ export async function readThread({ api, engine, bot }: Desk, thread: Thread, pat
       const { data: message } = SlackMessage.safeParse(raw);
       if (!message || message.user === bot.userId || message.ts === thread.ts) continue;
       const mail = replyMail(thread, message);
-      if (!(await hasMail(engine.db, "inbox", mail.id))) missed.push(engine.inbox.put(mail));
+      if (!(await hasMail(engine.db, "inbox", mail.id))) missed.push(engine.inbox.put(await cleaned(desk, mail)));
     }
   }
   if (missed.length > 0) await engine.db.commit(missed);

@@ -39,6 +39,8 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
   const asked = await requestNamed(desk, requestId(run.id, thread.card));
   if (asked?.terms.kind === "question" && said.kind !== "reject" && said.kind !== "empty") {
     const form = formOf(asked.terms.form);
+    if (form.fields.length === 0)
+      return finish(desk, turn, from, say("That changed nothing. This is answered with its button."));
     const value = readEntries(form, parseCommand(form, plainText(reply.text)));
     const response = { decision: "answer", value, by: reply.from.user } as const;
     return submit(desk, turn, { from, thread: reply.thread, request: asked.id, response, route: "thread" });

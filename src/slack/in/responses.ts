@@ -66,7 +66,8 @@ export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> 
   });
 }
 
-function wordsOn(desk: Desk, verdict: Verdict, from: Reader, { response, route }: Sent): Statement[] {
+function wordsOn(desk: Desk, verdict: Verdict, from: Reader, { request, response, route }: Sent): Statement[] {
+  const runId = parseRequestId(request)?.runId;
   if (verdict.kind === "hold")
     return [note(desk, from, say("A new version is being written. What you sent is kept, and will be applied to it."))];
   if (verdict.kind !== "refuse") return [];
@@ -78,24 +79,22 @@ function wordsOn(desk: Desk, verdict: Verdict, from: Reader, { response, route }
   if (response.decision === "edit" && refusal.reason !== "unchanged") {
     return [
       note(desk, from, say(`${why} Your text is not lost: I have sent it to you by direct message.`)),
-      ...giveBack(desk, from.user, response.text),
+      ...giveBack(desk, from.user, response.text, runId),
     ];
   }
   // A modal's text is nowhere else to be found.
   const typed = route === "modal" && "feedback" in response ? excerpt(response.feedback ?? "", 9000) : [];
-  return [note(desk, from, say(why, ...(typed.length > 0 ? [context("You wrote:"), ...typed] : [])))];
+  return [note(desk, from, say(why, ...(typed.length > 0 ? [context("You wrote:"), ...typed] : [])), { runId })];
 }
 
 /** By direct message, which lasts, unlike a private note in a channel. */
-function giveBack(desk: Desk, user: string, text: string): Statement[] {
+function giveBack(desk: Desk, user: string, text: string, runId?: string): Statement[] {
   const pages = literalPages(text);
   return pages.map((page, index) =>
-    note(
-      desk,
-      { user },
-      say(`Your edit, which was not applied (part ${index + 1} of ${pages.length}):`, ...page),
-      index + 1,
-    ),
+    note(desk, { user }, say(`Your edit, which was not applied (part ${index + 1} of ${pages.length}):`, ...page), {
+      runId,
+      order: index + 1,
+    }),
   );
 }
 

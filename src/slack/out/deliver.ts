@@ -12,6 +12,7 @@ import { type HomeRefresh, publishHome } from "./home.js";
 import { mirrorRun } from "./mirror.js";
 import { deliverNote, type Note, note } from "./notes.js";
 import { deliverRelay, type Relay } from "./relay.js";
+import { deliverTelling } from "./telling.js";
 
 /** The outbox's handler. */
 export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
@@ -27,6 +28,9 @@ export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Pr
         if (isRefusal(error) && error.code !== mail.fault?.cause) await tellOfTrouble(desk, mail.id, error);
         throw error;
       });
+      break;
+    case "tell":
+      await deliverTelling(desk, mail, outgoing);
       break;
     case "note":
       await deliverNote(desk, outgoing);
@@ -46,5 +50,5 @@ async function tellOfTrouble(desk: Desk, runId: string, { code, message }: StepE
   if (!run) return;
   const to = { user: run.requester, responseUrl: run.origin?.responseUrl };
   const word = say(`The card for “${safe(run.title)}” cannot be shown. ${problem(message)}`);
-  await db.commit([note(desk, to, word), outbox.put(faultNotice({ cause: code, message }))]);
+  await db.commit([note(desk, to, word, { runId }), outbox.put(faultNotice(runId, { cause: code, message }))]);
 }

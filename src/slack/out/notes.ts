@@ -14,13 +14,19 @@ export interface Note {
   message: Message;
 }
 
-/** Queues a private word to one person. `order` keeps the notes of one commit in sequence. */
-export function note({ engine }: Desk, to: Reader, message: Message, order = 0): Statement {
+/** Queues a private word to one person. With `runId`, it is erased with that run. `order` sorts the notes of one commit. */
+export function note(
+  { engine }: Desk,
+  to: Reader,
+  message: Message,
+  { runId, order = 0 }: { runId?: string; order?: number } = {},
+): Statement {
   const payload: Note = { kind: "note", to, message };
   return engine.outbox.put({
     id: randomUUID(),
     lane: `note ${to.user}`,
     position: engine.clock.now() * 1000 + order,
+    runId,
     payload,
   });
 }

@@ -16,7 +16,7 @@ export function relay(
   queue = { lane: `relay ${place.channel}`, position: engine.clock.now() },
 ): Statement {
   const payload: Relay = { kind: "relay", place, message };
-  return engine.outbox.put({ id: `${place.runId} ${place.name}`, ...queue, payload });
+  return engine.outbox.put({ id: `${place.runId} ${place.name}`, ...queue, runId: place.runId, payload });
 }
 
 export async function deliverRelay({ engine, poster, people }: Desk, { place, message }: Relay): Promise<void> {

@@ -73,6 +73,9 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
     case "approved":
       return [section(`:white_check_mark: *Approved* by ${voters(request.votes)}, ${when(answer.at)}`)];
     case "answered":
+      if (request.terms.kind === "question" && JSON.stringify(answer.value) === "{}") {
+        return [section(`:white_check_mark: *${safe(request.terms.button ?? "Answer")}*: done ${by}`)];
+      }
       return [
         section(`:white_check_mark: *Answered* ${by}`),
         ...excerpt(typeof answer.value === "string" ? answer.value : JSON.stringify(answer.value), 900),
@@ -107,7 +110,7 @@ function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[
   if (terms.kind === "question") {
     return [
       section(`*Who may answer:* ${awaitedText(request, awaited)}.${expiry}`),
-      actions(button("answer", "Answer", id, { style: "primary" }), reject),
+      actions(button("answer", terms.button ?? "Answer", id, { style: "primary" }), reject),
     ];
   }
   const replies = terms.revisable ? "`approve`, `reject: why`, or what to change" : "`approve` or `reject: why`";

@@ -28,10 +28,13 @@ export function contentPages({ title, body, fields = [] }: View): KnownBlock[][]
   return fits ? [...facts.slice(0, -1), joined, ...pages.slice(1)] : [...facts, ...pages];
 }
 
-/** Text as the Markdown it is; other values as JSON. */
+/** Text as the Markdown it is, and so is the `text` of a result that has one. Other values as JSON. */
 export function outputPages(outputs: Json[]): KnownBlock[][] {
-  const code = (value: Json): string => ["```", JSON.stringify(value, null, 2), "```"].join("\n");
-  return bodyPages(outputs.map((output) => (typeof output === "string" ? output : code(output))).join("\n\n"));
+  const shown = (output: Json): string => {
+    const text = typeof output === "string" ? output : (output as { text?: Json } | null)?.text;
+    return typeof text === "string" ? text : ["```", JSON.stringify(output, null, 2), "```"].join("\n");
+  };
+  return bodyPages(outputs.map(shown).join("\n\n"));
 }
 
 export function opening(body: string): KnownBlock[] {

@@ -1,0 +1,63 @@
+import { Conflict, type Database } from "../store/database.js";
+import { eachRecord, readRecord, replaceRecord, writeRecord } from "../store/records.js";
+import { findRun, hasEnded } from "../store/runs.js";
+import { CountersignError } from "../workflow/errors.js";
+import { storable } from "../workflow/json.js";
+import type { Office } from "../workflow/office.js";
+import type { Collection, Records } from "../workflow/records.js";
+import { describeIssues } from "../workflow/values.js";
+import type { Core } from "./core.js";
+
+export function officeFor({ db, clock, options }: Core, workflow: string): Office {
+  return {
+    rehearsal: options.rehearsal ?? false,
+    now: () => new Date(clock.now()),
+    records: (collection) => openRecords(db, collection),
+    settings(schema) {
+      const all = Object.entries(options.settings?.[workflow] ?? {});
+      return schema.parse(Object.fromEntries(all.filter(([key]) => Object.hasOwn(schema.shape, key))));
+    },
+    async isOpen(runId) {
+      const run = await findRun(db, runId);
+      return run !== undefined && !hasEnded(run.status);
+    },
+  };
+}
+
+function openRecords<T>(db: Database, { name, schema }: Collection<T>): Records<T> {
+  const checked = (key: string, value: unknown): T => {
+    const { data, error } = schema.safeParse(value);
+    if (error)
+      throw new CountersignError(
+        "bad-record",
+        `The record "${key}" of ${name} does not fit its schema: ${describeIssues(error)}`,
+      );
+    return data;
+  };
+  const decode = (key: string, text: string | undefined): T | undefined =>
+    text === undefined ? undefined : checked(key, JSON.parse(text));
+  const encode = (key: string, value: T | undefined): string | undefined =>
+    value === undefined ? undefined : JSON.stringify(storable(checked(key, value), `The record "${key}"`));
+
+  return {
+    get: async (key) => decode(key, await readRecord(db, name, key)),
+    setMany: async (entries) =>
+      db.commit(Array.from(entries, ([key, value]) => writeRecord(name, key, encode(key, value)))),
+    async update(key, change) {
+      for (;;) {
+        const before = await readRecord(db, name, key);
+        const next = change(decode(key, before));
+        const after = encode(key, next);
+        try {
+          if (after !== before) await db.commit([replaceRecord(name, key, before, after)]);
+          return next;
+        } catch (error) {
+          if (!(error instanceof Conflict)) throw error;
+        }
+      }
+    },
+    async *list(prefix = "") {
+      for await (const { key, value } of eachRecord(db, name, prefix)) yield [key, checked(key, JSON.parse(value))];
+    },
+  };
+}

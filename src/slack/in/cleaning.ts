@@ -1,0 +1,46 @@
+import { parseRequestId } from "../../review/request.js";
+import { cleanResponse } from "../../runtime/respond.js";
+import type { Mail } from "../../store/mail.js";
+import { postAt } from "../../store/posts.js";
+import { findRun } from "../../store/runs.js";
+import { cleanStrings } from "../../workflow/json.js";
+import type { Desk } from "../desk.js";
+import type { Incoming } from "./incoming.js";
+
+/** The mail with what was typed cleaned as its workflow asks. This comes before the inbox, which is its first storing. */
+export async function cleaned(desk: Desk, mail: Mail<Incoming>): Promise<Mail<Incoming>> {
+  const { payload } = mail;
+  const clean = await cleanerFor(desk, payload);
+  if (!clean) return mail;
+  switch (payload.kind) {
+    case "start":
+      return {
+        ...mail,
+        payload: { ...payload, input: cleanStrings(payload.input, clean), title: clean(payload.title) },
+      };
+    case "reply":
+      return { ...mail, payload: { ...payload, text: clean(payload.text) } };
+    case "response":
+      return { ...mail, payload: { ...payload, response: cleanResponse(payload.response, clean) } };
+    default:
+      return mail;
+  }
+}
+
+async function cleanerFor(
+  { engine: { db, graphs } }: Desk,
+  incoming: Incoming,
+): Promise<((text: string) => string) | undefined> {
+  const all = [...graphs.values()].flatMap(({ clean }) => clean ?? []);
+  if (all.length === 0) return undefined;
+  if (incoming.kind === "start") return graphs.get(incoming.workflow)?.clean;
+  if (incoming.kind !== "reply" && incoming.kind !== "response") return undefined;
+  const { thread } = incoming;
+  const runId =
+    incoming.kind === "reply"
+      ? (await postAt(db, thread.channel, thread.ts))?.runId
+      : parseRequestId(incoming.request)?.runId;
+  const graph = graphs.get((await findRun(db, runId ?? ""))?.workflow ?? "");
+  // A reply can overtake Slack's answer to its card. Whose it is is not known then, so every workflow has its say.
+  return graph ? graph.clean : (text) => all.reduce((result, clean) => clean(result), text);
+}

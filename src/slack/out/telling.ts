@@ -1,0 +1,30 @@
+import type { TellNotice } from "../../runtime/notices.js";
+import type { StoredMail } from "../../store/mail.js";
+import { findPost } from "../../store/posts.js";
+import { latestRequest } from "../../store/requests.js";
+import { runStore } from "../../store/run-store.js";
+import { findRun } from "../../store/runs.js";
+import type { Desk } from "../desk.js";
+import { postName } from "../post-names.js";
+import { context, safe } from "../views/blocks.js";
+import { bodyPages } from "../views/content.js";
+import { deliverRelay } from "./relay.js";
+
+/** What a workflow has to say: in the thread of the run's newest card, or else to its requester. */
+export async function deliverTelling(
+  desk: Desk,
+  { id, runId = "" }: StoredMail,
+  { text, to }: TellNotice,
+): Promise<void> {
+  const { db } = desk.engine;
+  const run = await findRun(db, runId);
+  if (!run) return;
+  const request = to === "thread" ? await latestRequest(runStore(db, runId)) : undefined;
+  const card = request && (await findPost(db, runId, postName.card(request.card)));
+  const where = card?.ts ? { channel: card.channel, thread: card.ts } : { channel: run.requester };
+  const about = card?.ts ? [] : [context(`About “${safe(run.title)}”`)];
+  for (const [index, page] of bodyPages(text).entries()) {
+    const message = { text: safe(text), blocks: [...about, ...page] };
+    await deliverRelay(desk, { kind: "relay", place: { runId, name: `told ${index} ${id}`, ...where }, message });
+  }
+}

@@ -1,0 +1,65 @@
+import type { Readable } from "node:stream";
+import type { z } from "zod";
+import type { Duration } from "./duration.js";
+import type { Json } from "./json.js";
+import type { Collection, Records } from "./records.js";
+
+/** What a workflow has at hand, inside a run or outside of any. */
+export interface Office {
+  /** True in the sandbox and in `countersign run`, where nothing real may be touched. */
+  readonly rehearsal: boolean;
+  now(): Date;
+  records<T>(collection: Collection<T>): Records<T>;
+  /** The workflow's own keys in the configuration. Pass the schema that the workflow declares. */
+  settings<Schema extends z.ZodObject>(schema: Schema): z.output<Schema>;
+  /** Whether a run is still running, waiting or stalled. */
+  isOpen(runId: string): Promise<boolean>;
+}
+
+export interface SubcommandCall<Input> {
+  input: Input;
+  by: string;
+  /** Present if the subcommand takes one. `open` gives its bytes afresh each time. */
+  file?: { name: string; open(): Readable };
+  /** Says how far it has come. */
+  progress(text: string): void;
+}
+
+/** `text` is Markdown for people, and `value` is what the command line prints instead if it is set. */
+export interface SubcommandResult {
+  text: string;
+  value?: Json;
+  file?: { name: string; content: string };
+}
+
+/** Something that a workflow's approvers can do besides starting it, in Slack and on the command line. */
+export interface Subcommand<Input = unknown> {
+  description: string;
+  input?: z.ZodType<Input>;
+  takesFile?: boolean;
+  /** After a crash it may run again for the same call. Throw a `CountersignError` to say what is wrong. */
+  run(call: SubcommandCall<Input>, office: Office): Promise<SubcommandResult>;
+}
+
+/** Types a subcommand's input from its schema. */
+export function subcommand<Input = undefined>(definition: Subcommand<Input>): Subcommand {
+  return definition as Subcommand;
+}
+
+export interface PeriodicOffice extends Office {
+  /** Starts a run of this workflow for the requester of an earlier one, and in the same place. Once per key. */
+  followUp(runId: string, key: string, input: unknown): Promise<void>;
+  /** Posts Markdown in the thread of a run's newest card. Once per key. */
+  tell(runId: string, key: string, text: string): Promise<void>;
+}
+
+/** What a workflow can declare besides its graph. */
+export interface Extras {
+  /** Keys of its own under `workflows.NAME` in the configuration. */
+  settings?: z.ZodObject;
+  /** Applied to all that people type, before it is first stored. Applying it twice must change nothing more. */
+  clean?: (text: string) => string;
+  subcommands?: Record<string, Subcommand>;
+  /** Work that belongs to no one run, such as asking a service what became of earlier effects. */
+  periodic?: { every: Duration; run(office: PeriodicOffice): Promise<void> };
+}
