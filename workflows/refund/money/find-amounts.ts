@@ -13,11 +13,14 @@ const EVERYDAY = /^(?:all|amd|bam|bob|cad|cop|cup|fr|ft|gel|mad|mop|pen|php|r|rm
 const NAMES_SOMETHING_ELSE =
   /\b(?:order|invoice|ticket|case|error|code|status|http|version|section|clause|policy|item|sku|size|quantity|date|dated|on|since|until)(?:[\s:#.]+(?:id|no|number|is|was|to|should|be))*[\s:#.]*$/i;
 const LEADS_TO_AMOUNT =
-  /(?:\b(?:refund|pay|give|send|offer|credit|approve|return|make|do|try|amount|total)(?:\s(?:it|that|this|them|him|her|back|is|of|for))*|\b(?:to|from|be|only|just|not|or|say|about|most|max|with|instead of|rather than|(?:cap|keep|leave) it at))[:=]?\s*$/i;
+  /(?:\b(?:refund|pay|give|send|offer|credit|approve|return|make|do|try|amount|total)(?:\s(?:it|that|this|them|him|her|back|is|of|for))*|\b(?:to|be|only|just|not|or|say|about|most|max|with|instead of|rather than|(?:cap|keep|leave) it at))[:=]?\s*$/i;
 const ENDS_AMOUNT =
-  /^(?:\s*(?:$|[\n.,;:!?)])|\s+(?:[-–—]\s|(?:instead|please|only|back|not|rather|and|or|but|for|to|as|because|since|max|is|then|now|total|in total|plus|thanks)\b))/i;
+  /^(?:\s*(?:$|[\n.,;:!?)])|\s+(?:[-–—]\s|(?:instead|please|only|back|not|rather|and|or|but|for|on|to|as|of(?: the)? \$?\d+|because|since|max|is|then|now|total|in total|plus|thanks)\b))/i;
 const COUNTS_SOMETHING =
   /^\s*(?:(?:to|or|and)\s\d+\s?)?(?:%|[ap]\.?m\b|(?:(?:business|working|calendar|more)\s)?(?:percent|per cent|second|minute|min|hour|hr|day|week|month|year|time|item|unit|piece|star|word|sentence|line|kg|lb|cm|inch|inche|km|mile|gb)s?\b)/i;
+
+const CHANGE_BEFORE = /\b(?:by|add|another|extra|plus|minus|subtract|deduct|take off)\s$/i;
+const CHANGE_AFTER = /^\s(?:less|more|extra|off|lower|higher)\b/i;
 
 const CONTEXT = 40;
 
@@ -34,7 +37,10 @@ export function findAmounts(text: string, currency: string): { text: string }[] 
     const after = text.slice(end, end + CONTEXT);
     const around = signedAmount(before, after, currency.toUpperCase()) ?? bareAmount(before, figure, after);
     if (!around) continue;
-    found.push({ text: around.prefix + figure + around.suffix });
+    // "Reduce it by $10" does not ask for $10. With its word kept, it cannot be read as if it did.
+    const [by = ""] = CHANGE_BEFORE.exec(before.slice(0, before.length - around.prefix.length)) ?? [];
+    const [less = ""] = CHANGE_AFTER.exec(after.slice(around.suffix.length)) ?? [];
+    found.push({ text: by + around.prefix + figure + around.suffix + less });
     taken = end + around.suffix.length;
   }
   return found;
@@ -72,7 +78,9 @@ function bareAmount(before: string, figure: string, after: string): Affixes | un
   if (NAMES_SOMETHING_ELSE.test(lead) || COUNTS_SOMETHING.test(rest)) return undefined;
   const opensSentence = /^\s*(?:(?:no|ok|okay|yes)[\s,]+)?$/i.test(lead) && !/^[.):]\s+\S/.test(rest);
   const standsAsAmount = (opensSentence || LEADS_TO_AMOUNT.test(lead)) && ENDS_AMOUNT.test(rest);
-  return standsAsAmount || /[.,]\d\d$/.test(figure) ? { prefix, suffix: "" } : undefined;
+  const hasCents = /[.,]\d\d$/.test(figure) && !/\bat\s$/i.test(lead);
+  const startsRange = /\bfrom\s$/i.test(lead) && /^\sto\s/i.test(rest);
+  return standsAsAmount || hasCents || startsRange ? { prefix, suffix: "" } : undefined;
 }
 
 /** Whether the figure is the tail of an id, such as ORD-1001, #1001 or ch_3. */

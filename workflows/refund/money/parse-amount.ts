@@ -45,8 +45,8 @@ export function splitAmount(text: string): WrittenAmount | undefined {
     .replaceAll("’", "'");
   const [, before = "", figure, after = ""] = PARTS.exec(plain) ?? [];
   if (figure === undefined) return undefined;
-  const around = `${before} ${after}`;
-  const signs = (around.match(/[^\s\p{Pd}−+().]+/gu) ?? []).flatMap(readSign);
+  const around = `${before} ${after}`.replace(/(?<=\p{L})\./gu, " ");
+  const signs = (around.match(/[^\s\p{Pd}−+()]+/gu) ?? []).flatMap(readSign);
   if (signs.some((codes) => codes.length === 0)) return undefined;
   return { figure, negative: /[\p{Pd}−()]/u.test(around), signs };
 }
