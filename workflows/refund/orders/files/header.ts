@@ -11,6 +11,8 @@ export interface Column {
   heading: string;
   /** What a heading such as "Total (EUR)" says about the amounts below it. */
   currencies?: string[];
+  /** Where to look when the cell is blank: each integration puts the order id under a metadata key of its own. */
+  spares?: number[];
 }
 
 export interface Header {
@@ -62,10 +64,11 @@ function asHeader(cells: string[], delimiter: string, row: number, end: number):
   const header: Header = { row, delimiter, width: cells.length, layout: layout.name, columns: {} };
   let repeated: string | undefined;
   for (const [field, wanted] of Object.entries(layout.headings) as [Field, string[]][]) {
-    const best = wanted.find((key) => keys.includes(key));
-    const [column, twin] = all.filter(({ key }) => key === best);
-    if (column) header.columns[field] = column;
-    if (field !== "lineItem") repeated ??= twin?.heading;
+    const [column, ...others] = wanted.flatMap((name) => all.filter(({ key }) => key === name));
+    if (!column) continue;
+    const hasSpares = field === "orderId" && layout.name === "stripe";
+    header.columns[field] = hasSpares ? { ...column, spares: others.map(({ index }) => index) } : column;
+    if (!hasSpares && field !== "lineItem" && others[0]?.key === column.key) repeated ??= column.heading;
   }
   return { header, end, repeated };
 }

@@ -3,9 +3,12 @@ import type { Line } from "./order-lines.js";
 
 const STRIPE_PAYMENT = /^(?:ch|py|pi)_[A-Za-z0-9_]+$/;
 const OTHER_STRIPE_OBJECT = /^(?:re|pyr|txn|po|tr|in|cus|sub|dp|du)_[A-Za-z0-9]{14,}$/;
+// Not "Pre-order 2025", "Order 2 mugs" or "Order 2024-06-07": those would join strangers' payments into one order.
 const ORDER_IN_DESCRIPTION =
-  /\border(?:[ _]?(?:id|no|number)\b)?[\s:.]{1,3}(#?[\w-]{0,40}\d[\w-]{0,40})(?![\w@/-]|\.\w)/i;
+  /(?<![\w-])order(?:[ _]?(?:id|no|number)\b)?[\s:.]{1,3}(?!\d{1,3} \w|\d{4}-\d\d-\d\d\b)(#?[\w-]{0,40}\d[\w-]{0,40})(?![\w@/-]|[.,]\w)/i;
 const MANGLED = /^\d+(?:[.,]\d+)?E\+\d+$|^\d+[.,]\d+E\d+$|^\d\d?-(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$/i;
+/** What a column formatted as numbers makes of 1001: 1001.0, 1,001 or 1 001,00. */
+const NUMBER_FORMATTED = /^(?:\d+[.,]00?|[1-9]\d{0,2}(?:[,\u00a0\u202f]\d{3})+(?:[.,]00)?)$/;
 const ID_SHAPE = /^(?=.*[\p{L}\d])[^@;\p{Cc}\ufffd]{1,100}$/u;
 
 export interface Identity {
@@ -54,6 +57,5 @@ function checkedId(line: Line, field: Field): string {
     );
   }
   if (!ID_SHAPE.test(id)) throw line.refuse(field, "invalid_order_id", "That is not an order id.");
-  // A column formatted as numbers: 1001.0, or 1,001.
-  return /^\d+[.,]00?$|^[1-9]\d{0,2}(?:,\d{3})+(?:\.00)?$/.test(id) ? id.replace(/[.,]00?$|,/g, "") : id;
+  return NUMBER_FORMATTED.test(id) ? id.replace(/[.,]00?$|\D/g, "") : id;
 }

@@ -37,9 +37,8 @@ function keys(headings: string): string[] {
 // The number comes before the id: where a shop has both, the number is the one that customers see.
 const ORDER = keys("order number, order no, order nr, order id, order name, order reference, order ref, order");
 const ORDER_METADATA = ORDER.flatMap((key) => [`${key}metadata`, `metadata${key}`]);
-const STRIPE_DATE = keys("created date (utc), created (utc), created date, created");
 const ONLY_STRIPE = keys("created date (utc), created (utc), paymentintent id, captured, converted amount");
-const ONLY_SHOPIFY = keys("financial status, lineitem name, lineitem quantity, accepts marketing, paid at");
+const ONLY_SHOPIFY = keys("financial status, lineitem name, lineitem quantity, accepts marketing");
 
 const SHOPIFY: Layout = {
   name: "shopify",
@@ -55,23 +54,6 @@ const SHOPIFY: Layout = {
   },
 };
 
-const STRIPE: Layout = {
-  name: "stripe",
-  headings: {
-    orderId: [...ORDER_METADATA, ...ORDER],
-    description: keys("description"),
-    id: keys("id, charge id, payment id"),
-    total: keys("amount"),
-    currency: keys("currency"),
-    refunded: keys("amount refunded, refunded amount, refunded"),
-    status: keys("status"),
-    captured: keys("captured"),
-    date: [...STRIPE_DATE, "date"],
-    paymentId: keys("paymentintent id"),
-    dispute: keys("dispute status, disputed amount, dispute date (utc), dispute reason, disputed"),
-  },
-};
-
 /** WooCommerce's plugins and people's own sheets differ only in their words. */
 const SHEET: Layout = {
   name: "sheet",
@@ -83,14 +65,31 @@ const SHEET: Layout = {
       `refunded, refunded amount, amount refunded, total refunded, refunded total, already refunded, refund amount,
        order refund amount, refund total, refunds, refund`,
     ),
+    outstanding: keys("outstanding balance, outstanding, balance due"),
     refundItems: keys("refund items"),
     status: keys("payment status, financial status, status, order status"),
-    date: keys("order date, date, date created, created at, created date, created, placed at, date placed"),
+    date: keys(
+      `order date, date, date created, created at, created date (utc), created (utc), created date, created, placed at,
+   date placed`,
+    ),
     paidAt: keys("paid date, date paid, paid at"),
-    paymentId: keys("payment id, stripe payment id, stripe id, charge id, payment intent id, payment intent"),
+    paymentId: keys("payment id, stripe payment id, stripe id, charge id, paymentintent id, payment intent"),
     transactionId: keys("transaction id, meta:_stripe_intent_id, meta:_stripe_charge_id"),
     dispute: keys("disputed"),
     lineItem: keys("item name, product name, line item name, item, product, sku"),
+  },
+};
+
+const STRIPE: Layout = {
+  name: "stripe",
+  headings: {
+    ...SHEET.headings,
+    orderId: [...ORDER_METADATA, ...ORDER],
+    description: keys("description"),
+    id: keys("id"),
+    total: keys("amount"),
+    captured: keys("captured"),
+    dispute: keys("dispute status, disputed amount, dispute date (utc), dispute reason, disputed"),
   },
 };
 
@@ -98,6 +97,6 @@ const SHEET: Layout = {
 export function layoutOf(headings: string[]): Layout {
   const has = (wanted: string[]): boolean => wanted.some((key) => headings.includes(key));
   if (has(["name"]) && has(ONLY_SHOPIFY) && !has(ORDER)) return SHOPIFY;
-  const isKeyedByPayment = has(["id"]) && !has(ORDER);
+  const isKeyedByPayment = has(["id"]) && !has([...ORDER, "paymentid", "total"]);
   return has(["amount"]) && (has(ONLY_STRIPE) || has(ORDER_METADATA) || isKeyedByPayment) ? STRIPE : SHEET;
 }

@@ -5,8 +5,7 @@ import type { Header } from "./header.js";
 import type { Field } from "./layouts.js";
 import { readTable } from "./table.js";
 
-const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale)(?: \(.*\)| \p{L}+)?:?$/iu;
-const NOTE = /^[^;\t|]*\p{L}{2}:? [^;\t|]*$/u;
+const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?(?: \(.*\)| [a-z]{3})?|sum|summe|gesamt(?:summe)?|totaal|totale):?$/i;
 
 /** One row of the file, with its cells found by what they mean. */
 export class Line {
@@ -24,7 +23,9 @@ export class Line {
   /** Without the wrappings that keep a spreadsheet from changing it: '007 and ="007". */
   text(field: Field): string {
     const column = this.header.columns[field];
-    const cell = (column && this.cells[column.index]?.trim()) ?? "";
+    if (!column) return "";
+    const cell =
+      this.cells[column.index]?.trim() || column.spares?.map((at) => this.cells[at]?.trim()).find(Boolean) || "";
     return /^['="]/.test(cell) ? cell.replace(/^'|^=?"(.*)"$/, "$1").trim() : cell;
   }
 
@@ -72,19 +73,20 @@ export async function* readOrderLines(bytes: Readable): AsyncGenerator<Line[]> {
 
 /** What people and spreadsheets put around the orders: gaps, totals, notes, the header again. */
 function isFurniture(line: Line): boolean {
+  const first = line.cells.find(isFilled)?.trim();
+  if (first === undefined) return true;
   const total = line.text("total");
-  const id = line.text("orderId") || line.text("id") || line.text("paymentId");
-  if (total && /\d$/.test(id)) return false;
-  const filled = line.cells.filter(isFilled).map((cell) => cell.trim());
-  const [first] = filled;
-  if (first === undefined || total === line.header.columns.total?.heading) return true;
-  if (id ? TOTALS_LABEL.test(id) : TOTALS_LABEL.test(first)) return true;
-  return filled.length === 1 && !total && isNote(first);
+  const id = line.text("orderId") || line.text("id");
+  if (total === line.header.columns.total?.heading || TOTALS_LABEL.test(id)) return true;
+  // A totals row can have summed the order numbers too, so an id alone does not make it an order.
+  if (TOTALS_LABEL.test(first)) return !id || !(line.text("date") || line.text("status") || line.text("currency"));
+  return !total && line.cells.filter(isFilled).length === 1 && isNote(first);
 }
 
-/** Words, as opposed to an id with a space in it or an order written with another delimiter. */
+/** Words, as opposed to an id with a space in it, or an order written with another delimiter. */
 function isNote(cell: string): boolean {
-  return cell.length < 500 && NOTE.test(cell) && !/^\S+ \S*\d\S*$/.test(cell.replace(/: /, ": : "));
+  const isId = /^[^\s:]+ \S+$/.test(cell) && /\d/.test(cell);
+  return /\p{L}{2}:? /u.test(cell) && !isId && !/[;\t|]/.test(cell) && cell.split(",").length < 3;
 }
 
 /** A further line item of an order whose money is on another row. */
@@ -95,8 +97,8 @@ function isContinuation(line: Line): boolean {
 }
 
 function holdsOnlyFigures(line: Line): boolean {
-  const describing: Field[] = ["orderId", "id", "paymentId", "description", "date", "status"];
-  return !describing.some((field) => line.text(field)) && !line.text("currency");
+  const hasId = line.text("orderId") !== "" || line.text("id") !== "";
+  return !hasId && !line.text("date") && !line.cells.some((cell) => /\p{L}/u.test(cell));
 }
 
 function tooWide({ row, cells, header }: Line): CountersignError {

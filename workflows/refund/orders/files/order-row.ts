@@ -1,3 +1,4 @@
+import { CountersignError } from "countersign";
 import { isCurrency } from "../../money/currencies.js";
 import { minorUnits, splitAmount, type WrittenAmount } from "../../money/parse-amount.js";
 import { currenciesSignedBy } from "../../money/signs.js";
@@ -6,7 +7,7 @@ import { parseDate } from "./dates.js";
 import { identify } from "./identity.js";
 import type { Field } from "./layouts.js";
 import type { Line } from "./order-lines.js";
-import { lookUpStatus, type Standing } from "./statuses.js";
+import { isDisputed, statusOf } from "./statuses.js";
 
 export interface OrderRow {
   /** As a spreadsheet numbers it. */
@@ -33,7 +34,6 @@ export interface OrderRow {
 
 /** A blank, or the dash that an accounting format shows for zero. */
 const NOTHING = /^\p{Sc}?\s*[-–—]?\s*\p{Sc}?$/u;
-const NO = /^(?:false|no|n|falsch|faux|falso|onwaar|0(?:[.,]0+)?)$/i;
 
 export function toOrderRow(line: Line, conventions: Conventions): OrderRow {
   const { orderId, paymentId, isPayment } = identify(line);
@@ -42,12 +42,15 @@ export function toOrderRow(line: Line, conventions: Conventions): OrderRow {
   const currency = currencyIn(line, total, conventions.currency);
   const amount = (field: Field, written: WrittenAmount | undefined): number =>
     line.read(field, () => {
+      if (!written && /\dE[+-]?\d/i.test(line.text(field))) {
+        throw new CountersignError("invalid_amount", "Scientific notation can drop digits. Format it as a number.");
+      }
       const headed = line.header.columns[field]?.currencies;
       const signed = written && headed ? { ...written, signs: [...written.signs, headed] } : written;
       return minorUnits(signed, currency, conventions.decimalMark);
     });
 
-  const { status, standing } = statusOf(line);
+  const { status, standing } = statusOf(line, isPayment);
   let paid = amount("total", total);
   if (standing === "unpaid") paid = 0;
   if (standing === "part-paid") paid = Math.max(0, paid - amount("outstanding", splitAmount(line.text("outstanding"))));
@@ -61,8 +64,7 @@ export function toOrderRow(line: Line, conventions: Conventions): OrderRow {
   if (line.text("date")) order.placedAt = line.read("date", (text) => parseDate(text, dateOrderIn(line, conventions)));
   if (paymentId) order.paymentId = paymentId;
   if (status) order.status = status;
-  if (standing === "disputed") order.disputed = true;
-  else if (line.has("dispute")) order.disputed = line.text("dispute") !== "" && !NO.test(line.text("dispute"));
+  if (standing === "disputed" || line.has("dispute")) order.disputed = standing === "disputed" || isDisputed(line);
   return order;
 }
 
@@ -77,28 +79,6 @@ function currencyIn(line: Line, total: WrittenAmount | undefined, option: string
   if (cell) throw line.refuse("currency", "unknown_currency", "Expected a currency code such as USD or EUR.");
   const cause = line.header.columns.currency ? "The currency is missing. Fill it in" : 'Add a "currency" column';
   throw line.refuse("currency", "missing_currency", `${cause}, or set the \`currency\` option to a code such as USD.`);
-}
-
-function statusOf(line: Line): { status?: string; standing: Standing } {
-  const text = line.text("status");
-  const known = lookUpStatus(text);
-  const hasPaidDate = /[1-9]/.test(line.text("paidAt"));
-  if (text && !known && !line.has("paidAt")) {
-    const cause = 'This status does not say whether the order was paid. Use "paid" or "unpaid", or remove the column.';
-    throw line.refuse("status", "unknown_status", cause);
-  }
-  let standing = known?.standing ?? "paid";
-  // An order can be cancelled after it was paid, and shops invent statuses: the date of payment decides both.
-  if (standing === "cancelled" || (text && !known)) standing = hasPaidDate ? "paid" : "unpaid";
-  // WooCommerce is processing an order that was paid; Stripe is processing a payment that has not arrived.
-  if (line.header.layout === "stripe" && (known?.status === "processing" || NO.test(line.text("captured")))) {
-    standing = "unpaid";
-  }
-  if (standing === "part-paid" && !line.text("outstanding")) {
-    const cause = "The order is partly paid, and the file does not say how much. Give the amount paid as its total.";
-    throw line.refuse("status", "unknown_status", cause);
-  }
-  return { status: known?.status, standing };
 }
 
 function refundedIn(

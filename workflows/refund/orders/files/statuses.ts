@@ -1,5 +1,7 @@
+import type { Line } from "./order-lines.js";
+
 /** What a status says about the money. */
-export type Standing = "paid" | "part-paid" | "unpaid" | "cancelled" | "refunded" | "part-refunded" | "disputed";
+type Standing = "paid" | "part-paid" | "unpaid" | "cancelled" | "refunded" | "part-refunded" | "disputed";
 
 const WORDS: Record<Standing, string> = {
   paid: `paid succeeded success successful captured settled complete completed processing shipped partially_shipped
@@ -20,8 +22,37 @@ const STANDINGS = new Map(
   ),
 );
 
+const NO = /^(?:false|no|n|falsch|faux|falso|onwaar|0(?:[.,]0+)?)$/i;
+
+export function statusOf(line: Line, isPayment: boolean): { status?: string; standing: Standing } {
+  const text = line.text("status");
+  const known = lookUpStatus(text);
+  const hasPaidDate = /[1-9]/.test(line.text("paidAt"));
+  if (text && !known && !line.has("paidAt")) {
+    const cause = 'This status does not say whether the order was paid. Use "paid" or "unpaid", or remove the column.';
+    throw line.refuse("status", "unknown_status", cause);
+  }
+  let standing = known?.standing ?? "paid";
+  // An order can be cancelled after it was paid, and shops invent statuses: the date of payment decides both.
+  if (standing === "cancelled" || (text && !known)) standing = hasPaidDate ? "paid" : "unpaid";
+  // WooCommerce is processing an order that was paid; Stripe is processing a payment that has not arrived.
+  const isUnderWay = known?.status === "processing" && isPayment && line.header.layout === "stripe";
+  if (isUnderWay || NO.test(line.text("captured"))) standing = "unpaid";
+  if (standing === "part-paid" && /paid/i.test(line.header.columns.total?.heading ?? "")) standing = "paid";
+  if (standing === "part-paid" && !line.text("outstanding")) {
+    const cause = 'The order is partly paid, and the file does not say how much. Add an "outstanding balance" column.';
+    throw line.refuse("status", "unknown_status", cause);
+  }
+  return { status: known?.status, standing };
+}
+
+/** The column is a yes or no, or one of Stripe's, which stay blank until there is a dispute. */
+export function isDisputed(line: Line): boolean {
+  return line.text("dispute") !== "" && !NO.test(line.text("dispute"));
+}
+
 /** A known status in its one spelling, such as "on_hold" for "wc-on-hold". */
-export function lookUpStatus(text: string): { status: string; standing: Standing } | undefined {
+function lookUpStatus(text: string): { status: string; standing: Standing } | undefined {
   return (
     STANDINGS.get(text) ??
     STANDINGS.get(

@@ -39,13 +39,16 @@ async function* decode(bytes: Readable): AsyncGenerator<string> {
   if (rest) yield rest;
 }
 
-/** Even blocks, whatever the stream's own chunks, with a turn of the event loop after each. */
+/** Small blocks, whatever the stream's own chunks, with a turn of the event loop after each. */
 async function* blocksOf(bytes: Readable): AsyncGenerator<Buffer> {
   let held: Buffer = Buffer.alloc(0);
   for await (const chunk of bytes) {
     held = Buffer.concat([held, typeof chunk === "string" ? Buffer.from(chunk) : chunk]);
-    for (; held.length >= BLOCK_BYTES; held = held.subarray(BLOCK_BYTES)) {
-      yield held.subarray(0, BLOCK_BYTES);
+    while (held.length >= BLOCK_BYTES) {
+      // Ending on an ASCII byte keeps a UTF-8 character in one piece.
+      const size = held.subarray(0, BLOCK_BYTES).findLastIndex((byte) => byte < 0x80) + 1 || BLOCK_BYTES;
+      yield held.subarray(0, size);
+      held = held.subarray(size);
       await setImmediate();
     }
   }
