@@ -22,14 +22,18 @@ export function runList(runs: RunSummary[]): string {
 
 export function stalledList(stalled: StalledRun[]): string {
   if (stalled.length === 0) return "No run is stalled.";
-  const rows = stalled.map(({ run, since, message }) => [
+  const rows = stalled.map(({ run, since, message, request, waitingFor, remedies }) => [
     run.id,
     run.workflow,
     time(since),
     shorten(run.title),
+    request ? (waitingFor?.join(", ") ?? "any member") : "",
+    remedies.join(", "),
     message,
   ]);
-  return table([["ID", "WORKFLOW", "SINCE", "TITLE", "WHY"], ...rows]);
+  const advice =
+    'To mend a run: "runs retry" or "runs cancel" here, or the buttons under "/countersign show RUN" in Slack.';
+  return `${table([["ID", "WORKFLOW", "SINCE", "TITLE", "WAITS FOR", "MEND", "WHY"], ...rows])}\n\n${advice}`;
 }
 
 export function checkpointList(checkpoints: CheckpointSummary[]): string {

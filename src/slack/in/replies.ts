@@ -48,7 +48,7 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
   if (said.kind === "assent" || said.kind === "empty") {
     const hint =
       said.kind === "assent"
-        ? "That changed nothing. To approve, click Approve or reply with just `approve`."
+        ? "That changed nothing. To decide, use the buttons, or reply with just `approve` or `reject`."
         : "Attachments are not read. Please put your feedback into words.";
     return finish(desk, turn, hasEnded(run.status) ? undefined : from, say(hint));
   }
