@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Host } from "../workflow/context.js";
+import { jsonSchemaOf } from "../workflow/form.js";
 import type { ReviewNode, ReviewPort, Source, Target } from "../workflow/graph.js";
 import { type Json, storable } from "../workflow/json.js";
 import type { Money, Request, View } from "../workflow/request.js";
@@ -18,6 +19,16 @@ export interface HumanReviewOptions<Subject extends z.ZodType> {
   };
   /** Makes this a review of money: it has no default approver, and the amount picks its tier. */
   amount?: (subject: z.output<Subject>) => Money;
+  /**
+   * Makes this the requester's own look at the subject, in their direct messages. Its `approved` port then means only
+   * "send it for review", so lead it to a real review.
+   */
+  preview?: boolean;
+  /**
+   * Adds a button that resumes the run, as a new one, from the checkpoint before the node `from`. What the person fills
+   * into `form` is set in the shared state.
+   */
+  rerun?: { label: string; from: { id: string }; form: z.ZodObject };
 }
 
 /** Where answers of one kind leave a review. It is also their schema, to be used as an executor's input. */
@@ -48,6 +59,8 @@ export function humanReview<Subject extends z.ZodType>({
   show,
   edit,
   amount,
+  preview,
+  rerun,
 }: HumanReviewOptions<Subject>): HumanReview<z.input<Subject>, z.output<Subject>> {
   const copy = (value: Json): z.output<Subject> => storable(value) as z.output<Subject>;
   const node: ReviewNode = {
@@ -58,6 +71,8 @@ export function humanReview<Subject extends z.ZodType>({
     request: (value, { revisable, editable }) => ({
       ...reviewRequest(value, show(copy(value)), revisable),
       ...(edit && editable && { editable: z.string().parse(edit.text(copy(value))) }),
+      ...(preview && { askOf: "requester" }),
+      ...(rerun && { rerun: { label: rerun.label, from: rerun.from.id, form: jsonSchemaOf(rerun.form) } }),
       ...(amount && { amount: Amount.parse(amount(copy(value))) }),
     }),
     outcomeOf(answer) {

@@ -32,7 +32,7 @@ export function judge(matter: Case): Verdict {
   const { run, latest, actor, answer } = matter;
   const refusal = unentitled(matter) ?? tooLate(matter) ?? unfitting(matter);
   if (refusal) return { kind: "refuse", refusal };
-  if (answer.decision !== "approve") return { kind: latest.status === "open" ? "close" : "hold" };
+  if (answer.decision !== "approve" || latest.askOf) return { kind: latest.status === "open" ? "close" : "hold" };
   const vote = voteOf(latest, run, actor, answer.at);
   if ("reason" in vote) return { kind: "refuse", refusal: vote };
   return { kind: currentStage(withVote(latest, vote)) ? "count" : "close", vote };

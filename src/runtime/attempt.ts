@@ -1,4 +1,4 @@
-import { type Outcome, type Send, type Task, taskKey } from "../workflow/checkpoint.js";
+import { type Outcome, type Send, stateKey, type Task, taskKey } from "../workflow/checkpoint.js";
 import type { Context, Host, StateBag, Telling } from "../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../workflow/errors.js";
 import type { ExecutorNode } from "../workflow/graph.js";
@@ -49,6 +49,7 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
     throw error;
   } finally {
     cancelTimeout();
+    state.hideActivity?.();
     scope.signal.removeEventListener("abort", onAbort);
   }
 }
@@ -79,18 +80,19 @@ async function execute(state: AttemptState, work: Work): Promise<Outcome> {
 
 function createContext(
   host: Host,
-  { scope }: AttemptState,
+  attemptState: AttemptState,
   { node, state }: Work,
   done: Outcome & { kind: "done" },
 ): Context<unknown> {
+  const { scope } = attemptState;
   const bag = (owner: string): StateBag => ({
     get<T>(name: string): T | undefined {
-      const key = `${owner}:${name}`;
+      const key = stateKey(name, owner);
       const value = key in done.writes ? done.writes[key] : state[key];
       return value === undefined ? undefined : (storable(value) as T);
     },
     set(name, value): void {
-      done.writes[`${owner}:${name}`] = storable(value, `The state "${name}"`);
+      done.writes[stateKey(name, owner)] = storable(value, `The state "${name}"`);
     },
   });
   const published = new Map<string, number>();
@@ -112,6 +114,12 @@ function createContext(
     },
     output(value) {
       done.outputs.push(storable(value, `The output of "${node.id}"`));
+    },
+    progress(text) {
+      if (host.signal.aborted) return;
+      scope.core.events.emit(host.run.id, { type: "progress", node: node.id, text });
+      attemptState.hideActivity?.();
+      attemptState.hideActivity = scope.showActivity(text);
     },
     tell(text, { to = "thread" } = {}) {
       done.told.push({ text, to });

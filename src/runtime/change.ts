@@ -88,6 +88,7 @@ export class Change {
     const { run } = this;
     if (run.status === "stalled" || hasEnded(status)) this.visible = true;
     if (run.status !== status) run.since = this.now;
+    if (status !== "running") run.activity = undefined;
     Object.assign(run, { status, stall: undefined, wakeAt: undefined });
     if (status === "waiting") this.events.push({ type: "run.waiting" });
     if (!hasEnded(status)) return;
@@ -107,7 +108,7 @@ export class Change {
       });
     }
     if (run.status !== "stalled") run.since = this.now;
-    Object.assign(run, { status: "stalled", stall, wakeAt });
+    Object.assign(run, { status: "stalled", stall, wakeAt, activity: undefined });
     this.events.push({ type: "run.stalled", stall });
   }
 }

@@ -5,7 +5,7 @@ import { involve } from "../store/involvement.js";
 import { deleteNotesNamed } from "../store/notes.js";
 import { allRequests } from "../store/requests.js";
 import { hasEnded, type Origin } from "../store/runs.js";
-import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
+import { type Checkpoint, stateKey, type Transition } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { cleanStrings, storable } from "../workflow/json.js";
@@ -37,6 +37,8 @@ export interface ResumeOptions {
   from: number;
   /** Confirms that effects which the parent began may happen again. */
   repeatEffects?: boolean;
+  /** Set in the new run's shared state. */
+  state?: Record<string, unknown>;
 }
 
 export function graphNamed({ graphs }: Core, name: string): Graph {
@@ -60,11 +62,12 @@ export async function draftRun(
   const graph = graphNamed(core, workflow);
   const { clean } = graph;
   const transition = begin(graph, clean ? cleanStrings(storable(input, "The input"), clean) : input);
+  const inPrivate = origin && graph.startsInPrivate?.(storable(transition.checkpoint.tasks[0]?.input ?? null) as never);
   const named = title ?? (typeof input === "string" ? input : "");
   const change = core.ledger.draft({
     workflow,
     requester: by,
-    origin,
+    origin: inPrivate ? { ...origin, private: true } : origin,
     parent,
     title: shortTitle(clean?.(named) ?? named),
   });
@@ -118,7 +121,7 @@ export async function resume(
   core: Core,
   effects: Effects,
   parent: Change,
-  { by, from, repeatEffects }: ResumeOptions,
+  { by, from, repeatEffects, state = {} }: ResumeOptions,
 ): Promise<Change> {
   const { run, store } = parent;
   if (isForgotten(run))
@@ -138,8 +141,11 @@ export async function resume(
   );
   const step = approved.reduce((earliest, request) => Math.min(earliest, request.step), from);
   const checkpoint = unanswered((await loadCheckpoint(store, step)).checkpoint);
-  // Its reviews are opened by the process that drives it, since that one knows who may approve.
-  const transition = { checkpoint, opened: [], withdrawn: [] };
+  const graph = graphNamed(core, run.workflow);
+  for (const [name, value] of Object.entries(state)) {
+    checkpoint.state[stateKey(name)] = cleanStrings(storable(value, `The state "${name}"`), graph.clean ?? String);
+  }
+  const transition = passAnswers(graph, checkpoint);
 
   const child = core.ledger.draft({
     workflow: run.workflow,
@@ -150,9 +156,21 @@ export async function resume(
   });
   await open(core, child, transition, by, step);
   parent.audit({ kind: "run.resumed", actor: by, facts: { child: child.run.id, step } });
-  if (!hasEnded(run.status)) await cancel(core, effects, parent, by);
+  if (!hasEnded(run.status)) {
+    await cancel(core, effects, parent, by);
+    run.origin &&= { ...run.origin, resumedAs: child.run.id };
+  }
   parent.children.push(child);
   return child;
+}
+
+/** The newest checkpoint at which a node was about to run. */
+export async function stepBefore({ run, store }: Change, node: string): Promise<number> {
+  for (let step = run.step; step >= 0; step--) {
+    const { checkpoint } = await loadCheckpoint(store, step);
+    if (checkpoint.tasks.some((task) => task.node === node)) return step;
+  }
+  throw new CountersignError("unknown-checkpoint", `This run has no checkpoint before "${node}".`);
 }
 
 function unanswered(checkpoint: Checkpoint): Checkpoint {

@@ -3,6 +3,7 @@ import type { RunInfo } from "../workflow/context.js";
 import { CountersignError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import { apply } from "../workflow/superstep.js";
+import { showActivity } from "./activity.js";
 import { advance } from "./advance.js";
 import type { Core } from "./core.js";
 import { diagnose, STORAGE, thrownAt } from "./diagnosis.js";
@@ -112,6 +113,7 @@ export class Driver {
         core,
         run: runInfo(core, run),
         shown: run.origin !== undefined,
+        showActivity: (text) => showActivity(core, run, text),
         office: officeFor(core, run.workflow),
         store,
         notebook,

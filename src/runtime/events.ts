@@ -15,6 +15,7 @@ export type RunEventBody =
   | { type: "request"; request: HumanReviewRequest }
   | { type: "response"; request: string; decision: string; by: string }
   | { type: "deadline"; event: "reminder" | "escalation" | "expiry"; request: string }
+  | { type: "progress"; node: string; text: string }
   | ({ type: "message" } & Telling)
   | { type: "output"; value: Json };
 

@@ -23,6 +23,8 @@ export interface AttemptState {
   unpinned: string[];
   /** Requests that have no answer yet, by name. */
   requests: Map<string, TaskRequest>;
+  /** Calls off the showing of what the attempt is doing. */
+  hideActivity?: () => void;
   /** The attempt is not over until these are. */
   calls: Set<Promise<unknown>>;
 }

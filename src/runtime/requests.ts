@@ -59,7 +59,7 @@ export async function openRequest(
     openedAt: now,
     step: change.nextStep,
   };
-  const askOf = terms.kind === "question" && terms.askOf === "requester" ? run.requester : undefined;
+  const askOf = terms.askOf === "requester" ? run.requester : undefined;
   const opening: StoredRequest = Object.assign({ view, terms, askOf, status: "open" as const }, shown, place, progress);
   const request = await checkedIfQuick(core, run, opening);
   change.write(insertRequest(change.store, request, dueAt(request)));

@@ -12,6 +12,8 @@ export interface Scope {
   run: RunInfo;
   /** Whether the run is shown in a channel. */
   shown: boolean;
+  /** Shows what a step is doing, if it is still at it after a while. Returns the way to call that off. */
+  showActivity(text: string): () => void;
   office: Office;
   store: RunStore;
   notebook: Notebook;

@@ -22,6 +22,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       status TEXT NOT NULL,
       since BIGINT NOT NULL,
       stall TEXT,
+      activity TEXT,
       wake_at BIGINT,
       step INTEGER NOT NULL,
       request_count INTEGER NOT NULL,

@@ -30,6 +30,10 @@ export interface Origin {
   channel: string;
   /** A way to reach the requester there for a short while. */
   responseUrl?: string;
+  /** Until its first request, only the requester sees the run. */
+  private?: boolean;
+  /** The run that took this one's place. */
+  resumedAs?: string;
   /** Set when an admin has moved the run's cards. */
   movedTo?: string;
 }
@@ -48,6 +52,8 @@ export interface Run {
   /** When the status last changed. */
   since: number;
   stall?: Stall;
+  /** What a slow step is doing, while the run is running. */
+  activity?: string;
   /** When the driver should next look at the run unasked. */
   wakeAt?: number;
   /** The newest checkpoint, or -1 once the run has been forgotten. */
@@ -70,6 +76,7 @@ interface RunRow {
   status: RunStatus;
   since: number;
   stall: string | null;
+  activity: string | null;
   wake_at: number | null;
   step: number;
   request_count: number;
@@ -85,6 +92,7 @@ const CHANGING = [
   "status",
   "since",
   "stall",
+  "activity",
   "wake_at",
   "step",
   "request_count",
@@ -105,6 +113,7 @@ export function saveRun(run: Run): Statement {
     run.status,
     run.since,
     toJson(run.stall),
+    run.activity ?? null,
     run.wakeAt ?? null,
     run.step,
     run.requestCount,
@@ -169,6 +178,7 @@ async function selectRuns(db: Database, clauses: string, params: SqlValue[]): Pr
     status: row.status,
     since: row.since,
     stall: fromJson(row.stall),
+    activity: row.activity ?? undefined,
     wakeAt: row.wake_at ?? undefined,
     step: row.step,
     requestCount: row.request_count,

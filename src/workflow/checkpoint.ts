@@ -60,3 +60,8 @@ export interface Transition {
 export function taskKey({ node, visit }: Task): string {
   return `${node}#${visit}`;
 }
+
+/** Without an owner, the key of shared state. */
+export function stateKey(name: string, owner = ""): string {
+  return `${owner}:${name}`;
+}

@@ -47,6 +47,8 @@ export interface Context<Sends = never> extends Durable {
   send(message: Sends, options?: { to?: string }): void;
   /** Yields a result of the run. */
   output(value: unknown): void;
+  /** Says what this step is doing. The card shows it once the run has been at work for a few seconds. */
+  progress(text: string): void;
   /** Once this step has succeeded, posts Markdown in the thread of the run's newest card, or to its requester alone. */
   tell(text: string, options?: { to?: Telling["to"] }): void;
   /** Posts Markdown to a channel, once. */

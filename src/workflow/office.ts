@@ -59,6 +59,8 @@ export interface Extras {
   settings?: z.ZodObject;
   /** Applied to all that people type, before it is first stored. Applying it twice must change nothing more. */
   clean?: (text: string) => string;
+  /** For a run that begins with a preview: its progress and faults are shown only to its requester until then. */
+  startsInPrivate?: (input: never) => boolean;
   subcommands?: Record<string, Subcommand>;
   /** Work that belongs to no one run, such as asking a service what became of earlier effects. */
   periodic?: { every: Duration; run(office: PeriodicOffice): Promise<void> };

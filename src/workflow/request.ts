@@ -14,9 +14,12 @@ export type View = {
 /** An amount in a currency's whole units, such as 19.99 USD. It picks the policy; it is not what gets paid. */
 export type Money = { value: number; currency: string };
 
+/** A button that starts the run again from the node `from`, with what is filled into `form` in its state. */
+export type Rerun = { label: string; from: string; form: JsonObject };
+
 /** How a request can be answered. `editable` is the text that a reviewer may change directly. */
 export type Terms =
-  | { kind: "review"; revisable: boolean; editable?: string }
+  | { kind: "review"; revisable: boolean; editable?: string; askOf?: "requester"; rerun?: Rerun }
   | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers"; button?: string };
 
 /** What a run asks of a person. */
@@ -30,3 +33,8 @@ export type TaskRequest = {
   series: string;
   request: Request;
 };
+
+/** A requester's private look at their own work. It signs nothing off. */
+export function isPreview(terms: Terms): boolean {
+  return terms.kind === "review" && terms.askOf === "requester";
+}

@@ -1,7 +1,7 @@
-import { agent, executor, question, tool, workflow } from "countersign";
+import { agent, executor, humanReview, question, tool, workflow } from "countersign";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { reviewOf, step } from "../support/runtime.js";
+import { gate, reviewOf, step } from "../support/runtime.js";
 import { GENERAL, labels, REVIEW, testSlack, textOf } from "../support/slack.js";
 
 const Trip = z.object({
@@ -99,4 +99,76 @@ test("a tool that needs approval shows its exact arguments and runs once with th
   await t.click(t.ben, t.card(), "Approve");
   expect([sent, t.model.requests.length]).toEqual([[{ to: "<!channel>@example.com" }], 2]);
   expect(textOf(t.directMessages(t.ana)[0])).toContain("The mail is out.");
+});
+
+test("a slow step shows what it is doing, and a quick one costs no update", async () => {
+  const writing = gate();
+  const quick = step("quick", (topic, ctx) => ctx.progress("Thinking") ?? topic);
+  const slow = step("slow", (_, ctx) => ctx.progress("Writing <!here>") ?? writing.pass());
+  const t = await testSlack({
+    workflows: [workflow({ name: "draft", start: quick }).chain(quick, slow, reviewOf("review")).build()],
+  });
+  await t.ana.command(GENERAL, "/draft our launch");
+  await writing.reached;
+  expect(t.cards()).toEqual([]);
+  t.clock.advance(3000);
+  const card = await t.slack.until(() => t.card());
+  expect([textOf(card), card.pings]).toEqual([expect.stringContaining("Writing <!here>"), ["U0ANA"]]);
+  await t.done(writing.open("The text"));
+  expect([t.cards().map(labels), textOf(t.card()).includes("Writing")]).toEqual([[["Approve", "Reject"]], false]);
+});
+
+test("a preview is the requester's alone, faults included, and sending it approves nothing", async () => {
+  let mended = false;
+  const write = step("write", (topic) => (mended ? topic : JSON.parse("{")));
+  const preview = humanReview({
+    id: "preview",
+    subject: z.string(),
+    preview: true,
+    show: (body) => ({ title: "Preview", body }),
+  });
+  const flow = workflow({ name: "draft", start: write, startsInPrivate: () => true })
+    .edge(write, preview)
+    .chain(
+      preview.approved,
+      step("send", ({ request }) => request.subject),
+      reviewOf("review"),
+    );
+  const t = await testSlack({ workflows: [flow.build()] });
+  await t.done(t.dev.command(GENERAL, "/draft a secret"));
+  mended = true;
+  await t.click(t.dev, t.directMessages(t.dev)[0], "Retry");
+  expect([t.cards(), t.directMessages(t.dev).map(labels)]).toEqual([[], [["Send for review", "Discard"]]]);
+  expect(await t.runtime.respond((await t.run()).requests[0].id, { decision: "approve", by: "U0BEN" })).toMatchObject({
+    reason: "not-entitled",
+  });
+
+  await t.click(t.dev, t.directMessages(t.dev)[0], "Send for review");
+  await t.click(t.dev, t.card(), "Approve");
+  expect([(await t.run()).status, t.lastNote(t.dev)]).toEqual([
+    "waiting",
+    expect.stringContaining("someone else has to approve"),
+  ]);
+});
+
+test("a rerun button resumes from a checkpoint with what was filled in, and repeats nothing before it", async () => {
+  let searches = 0;
+  const search = step("search", () => ++searches);
+  const word = step("word", (found, ctx) => `${ctx.state.get("tone") ?? "plain"} ${found}`);
+  const rerun = { label: "Try another tone", from: word, form: z.object({ tone: z.string() }) };
+  const review = humanReview({ id: "review", subject: z.string(), rerun, show: (body) => ({ title: "Brief", body }) });
+  const t = await testSlack({
+    workflows: [workflow({ name: "draft", start: search }).chain(search, word, review).build()],
+  });
+  const first = await t.draft();
+  await t.fillIn(t.slack.as("U0GUEST"), first, "Try another tone", { Tone: "rude" });
+  await t.fillIn(t.ana, first, "Try another tone", { Tone: "warm" });
+  await t.fillIn(t.ben, t.card(), "Try another tone", { Tone: "dry" });
+  await t.fillIn(t.ben, first, "Try another tone", { Tone: "late" });
+  expect(t.cards().map((card) => [textOf(card).match(/^\w+ 1$/m)[0], labels(card).length])).toEqual([
+    ["plain 1", 0],
+    ["warm 1", 0],
+    ["dry 1", 3],
+  ]);
+  expect([searches, t.directMessages(t.ana), (await t.run()).requester]).toEqual([1, [], "U0ANA"]);
 });

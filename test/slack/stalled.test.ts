@@ -1,6 +1,6 @@
 import { StepError, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
-import draft from "../../workflows/draft/index.js";
+import draft from "../support/plain-draft.js";
 import { reviewOf, step } from "../support/runtime.js";
 import { GENERAL, labels, NEWS, REVIEW, testSlack, textOf } from "../support/slack.js";
 

@@ -10,7 +10,7 @@ import { startSlackApp } from "../../src/slack/app.js";
 import { commandsFor } from "../../src/slack/commands.js";
 import { manifestFor } from "../../src/slack/manifest.js";
 import { openSqlite } from "../../src/store/sqlite.js";
-import draft from "../../workflows/draft/index.js";
+import draft from "./plain-draft.js";
 import { tempDir } from "./runtime.js";
 
 export { textOf };

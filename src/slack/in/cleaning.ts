@@ -22,6 +22,8 @@ export async function cleaned(desk: Desk, mail: Mail<Incoming>): Promise<Mail<In
       return { ...mail, payload: { ...payload, text: clean(payload.text) } };
     case "response":
       return { ...mail, payload: { ...payload, response: cleanResponse(payload.response, clean) } };
+    case "order":
+      return { ...mail, payload: { ...payload, filled: cleanStrings(payload.filled ?? null, clean) } };
     default:
       return mail;
   }
@@ -34,12 +36,11 @@ async function cleanerFor(
   const all = [...graphs.values()].flatMap(({ clean }) => clean ?? []);
   if (all.length === 0) return undefined;
   if (incoming.kind === "start") return graphs.get(incoming.workflow)?.clean;
-  if (incoming.kind !== "reply" && incoming.kind !== "response") return undefined;
-  const { thread } = incoming;
-  const runId =
-    incoming.kind === "reply"
-      ? (await postAt(db, thread.channel, thread.ts))?.runId
-      : parseRequestId(incoming.request)?.runId;
+  let runId: string | undefined;
+  if (incoming.kind === "reply") runId = (await postAt(db, incoming.thread.channel, incoming.thread.ts))?.runId;
+  else if (incoming.kind === "response") runId = parseRequestId(incoming.request)?.runId;
+  else if (incoming.kind === "order" && incoming.filled) runId = parseRequestId(incoming.target)?.runId;
+  else return undefined;
   const graph = graphs.get((await findRun(db, runId ?? ""))?.workflow ?? "");
   // A reply can overtake Slack's answer to its card. Whose it is is not known then, so every workflow has its say.
   return graph ? graph.clean : (text) => all.reduce((result, clean) => clean(result), text);

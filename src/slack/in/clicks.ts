@@ -6,12 +6,13 @@ import { findPost } from "../../store/posts.js";
 import { findRequest, latestOfCard, withContent } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { formOf } from "../../workflow/form.js";
+import type { Rerun } from "../../workflow/request.js";
 import type { Desk } from "../desk.js";
 import { note } from "../out/notes.js";
 import { postName, threadLane } from "../post-names.js";
 import { piecesOf } from "../text/pieces.js";
 import { say } from "../views/blocks.js";
-import { answerModal, editModal, feedbackModal, pickModal } from "../views/modals.js";
+import { answerModal, editModal, feedbackModal, pickModal, rerunModal } from "../views/modals.js";
 import { positionOf } from "./incoming.js";
 import { type Ack, openModal, store, storeFor } from "./intake.js";
 
@@ -65,6 +66,17 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
     case "hand-over":
       await ack();
       return openModal(desk, click.trigger_id, pickModal({ kind: action, target: value, channel: from.channel }), from);
+    case "rerun": {
+      await ack();
+      const rerun = await rerunOf(desk, value);
+      if (!rerun) return tell(OUTDATED);
+      return openModal(
+        desk,
+        click.trigger_id,
+        rerunModal({ kind: action, target: value, channel: from.channel }, rerun.label, formOf(rerun.form)),
+        from,
+      );
+    }
     case "edit":
     case "restore": {
       await ack();
@@ -114,6 +126,11 @@ async function modalForEdit(desk: Desk, sourceId: string, action: "edit" | "rest
   );
   const fits = modal.blocks.length <= 100 && Buffer.byteLength(JSON.stringify(modal)) <= 245_000;
   return fits ? modal : "This text is too long for one of Slack's forms. Use Revise to say what should change.";
+}
+
+export async function rerunOf(desk: Desk, id: string): Promise<Rerun | undefined> {
+  const terms = (await requestNamed(desk, id))?.terms;
+  return terms?.kind === "review" ? terms.rerun : undefined;
 }
 
 export async function requestNamed({ engine }: Desk, id: string): Promise<StoredRequest | undefined> {

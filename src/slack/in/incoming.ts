@@ -9,10 +9,12 @@ import type { Thread } from "../views/modals.js";
 
 /** Something asked of Countersign itself. `target` is a run, a request or, for `stalled`, where the page starts. */
 export type Order = {
-  order: Remedy | "stalled" | "show" | "mine" | "hand-over" | "stand-in";
+  order: Remedy | "stalled" | "show" | "mine" | "hand-over" | "rerun" | "stand-in";
   target: string;
   /** People or a channel that were picked, and for a stand-in the last day. */
   picked?: string[];
+  /** What was filled into a form. */
+  filled?: Json;
 };
 
 /** What someone did in Slack, as the inbox keeps it. */

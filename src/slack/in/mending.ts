@@ -1,27 +1,29 @@
 import type { Change } from "../../runtime/change.js";
-import { cancel, retry } from "../../runtime/control.js";
+import { cancel, resume, retry, stepBefore } from "../../runtime/control.js";
 import { saveRequest } from "../../runtime/requests.js";
 import type { Remedy } from "../../runtime/stalled.js";
-import { applyPolicy, handOver, nudge, reassign, steward } from "../../runtime/stewardship.js";
+import { applyPolicy, handOver, nudge, reassign, type Step, steward } from "../../runtime/stewardship.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane } from "../../store/mail.js";
 import { deletePost, postsOf } from "../../store/posts.js";
 import { eachRun, type Run } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
+import type { JsonObject } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";
 import { linkTo } from "../out/home.js";
 import { note } from "../out/notes.js";
 import { threadKind } from "../post-names.js";
 import { channelLink, mention, mentions, safe, say } from "../views/blocks.js";
+import { rerunOf } from "./clicks.js";
 import type { IncomingOf } from "./incoming.js";
 
-type Mending = IncomingOf<"order"> & { order: Remedy | "hand-over" };
+type Mending = IncomingOf<"order"> & { order: Remedy | "hand-over" | "rerun" };
 
 /** Does what a remedy's button says. `confirm` gives the statements that end the order with a word to its sender. */
 export async function mend(
   desk: Desk,
   run: Run,
-  { from, order, target, picked = [] }: Mending,
+  { from, order, target, picked = [], filled }: Mending,
   confirm: (words: string) => Statement[],
 ): Promise<void> {
   const { engine } = desk;
@@ -52,6 +54,17 @@ export async function mend(
       ]);
     case "apply-policy":
       return steward(engine, target, applyPolicy(by), confirm("The current policy now holds for it."));
+    case "rerun": {
+      const from = (await rerunOf(desk, target))?.from ?? "";
+      const rerun: Step = async (_core, each) => {
+        await resume(engine, engine.effects, each, {
+          by,
+          from: await stepBefore(each, from),
+          state: filled as JsonObject,
+        });
+      };
+      return steward(engine, target, rerun, confirm("A new card is on its way."));
+    }
     case "cancel":
       return change("The run is cancelled.", (each) => cancel(engine, engine.effects, each, by));
     case "repost":

@@ -72,6 +72,9 @@ export async function handleOrder(desk: Desk, turn: Turn, incoming: IncomingOf<"
     );
   }
   if (FOR_REQUESTERS.includes(order) && !owns) return answer(say("Only its requester or an admin can do that."));
+  if (order === "rerun" && run.requester !== from.user && !(await isReviewer(desk, run, from.user))) {
+    return answer(say("Only its requester or a reviewer can do that."));
+  }
   if (order !== "show") return mend(desk, run, { ...incoming, order }, confirm);
 
   const trouble = await troubleWith(engine.db, run);

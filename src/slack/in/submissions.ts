@@ -9,7 +9,7 @@ import { threadLane } from "../post-names.js";
 import { reassemble } from "../text/pieces.js";
 import { entriesOf, ViewValues } from "../views/form.js";
 import { feedbackForm, Purpose } from "../views/modals.js";
-import { requestNamed } from "./clicks.js";
+import { requestNamed, rerunOf } from "./clicks.js";
 import { startedNotice, startOf } from "./commands.js";
 import { type Ack, store, storeFor } from "./intake.js";
 
@@ -41,6 +41,16 @@ export async function onSubmission(desk: Desk, body: unknown, ack: Ack): Promise
       const from = { user: user.id, channel: purpose.channel, responseUrl: purpose.responseUrl };
       const start = startOf(command, entriesOf(command.form, values), from, purpose.direct);
       await storeFor(desk, id, start, [note(desk, from, startedNotice(desk, start))]);
+    } else if (purpose.kind === "rerun") {
+      const schema = (await rerunOf(desk, purpose.target))?.form ?? {};
+      const filled = readEntries(formOf(schema), entriesOf(formOf(schema), values), z.fromJSONSchema(schema));
+      await storeFor(desk, id, {
+        kind: "order",
+        from: { user: user.id, channel: purpose.channel },
+        order: "rerun",
+        target: purpose.target,
+        filled,
+      });
     } else if ("target" in purpose) {
       const { selected_user, selected_users, selected_conversation } = values.pick?.value ?? {};
       const picked = selected_users ?? [selected_user ?? selected_conversation ?? ""];

@@ -8,6 +8,7 @@ import { type Post, postsOf, savePost } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";
 import { type RunStore, runStore } from "../../store/run-store.js";
 import { findRun, hasEnded, type Origin, type Run } from "../../store/runs.js";
+import { isPreview } from "../../workflow/request.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { readThread } from "../in/read-thread.js";
@@ -66,7 +67,7 @@ async function mirrorCard(desk: Desk, picture: Picture, number: number, head: Re
   const { run, store, requests } = picture;
   const name = postName.card(number);
   let root = await poster.find(run.id, name);
-  if (!root && (head ? head.status === "withdrawn" || head.status === "expired" : !run.stall)) return;
+  if (!root && (head ? head.status === "withdrawn" || head.status === "expired" : !run.stall && !run.activity)) return;
 
   // A run that is stalled by damage still has to say so.
   const readable = (error: unknown): undefined | Promise<never> =>
@@ -79,7 +80,7 @@ async function mirrorCard(desk: Desk, picture: Picture, number: number, head: Re
 
   if (!root) {
     const begins = pages.length <= 1 ? open?.ordinal : undefined;
-    const place = { runId: run.id, name, channel: await channelFor(desk, run, head), begins };
+    const place = { runId: run.id, name, channel: await channelFor(desk, run, request), begins };
     root = await poster.postOnce(place, () => card({ ...state, begun: begins !== undefined }));
   } else if (open && root.digest === "") {
     await readThread(desk, { channel: root.channel, ts: root.ts });
@@ -103,7 +104,8 @@ async function mirrorCard(desk: Desk, picture: Picture, number: number, head: Re
   await poster.postOnce(place, () => turnAnnouncement(open, turn, awaited));
 }
 
-async function channelFor(desk: Desk, run: Picture["run"], request: RequestHead | undefined): Promise<string> {
+async function channelFor(desk: Desk, run: Picture["run"], request: StoredRequest | undefined): Promise<string> {
+  if (request ? isPreview(request.terms) : run.origin.private) return desk.people.directChannel(run.requester);
   const channel = reviewChannel(desk.engine, run) ?? run.origin.channel;
   return (request?.askOf && (await wayRound(desk, run, channel))) || channel;
 }
@@ -140,13 +142,17 @@ async function announce(
 async function tellRequester(desk: Desk, { run, store, requests, posts }: Picture): Promise<void> {
   const { poster, people, engine } = desk;
   if (run.stall) {
-    const channel = await wayRound(desk, run, reviewChannel(engine, run) ?? run.origin.channel);
+    const shownIn = posts.find(({ name }) => name === postName.card(requests.at(-1)?.card ?? 1))?.channel;
+    const inPrivate = run.origin.private && requests.length === 0;
+    const channel = inPrivate
+      ? undefined
+      : await wayRound(desk, run, shownIn ?? reviewChannel(engine, run) ?? run.origin.channel);
     const heldUp = (): Message => say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run));
     if (channel) await poster.postOnce({ runId: run.id, name: postName.stall(run.since), channel }, heldUp);
     return;
   }
   // Expiries can come many at a time, so they are told with the other deadlines.
-  if (!hasEnded(run.status) || run.status === "expired") return;
+  if (!hasEnded(run.status) || run.status === "expired" || run.origin.resumedAs) return;
 
   const publishedIn = [
     ...new Set(posts.filter(({ name, ts }) => ts && isPublication(name)).map(({ channel }) => channel)),

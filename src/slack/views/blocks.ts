@@ -10,7 +10,8 @@ export interface Message {
   blocks: KnownBlock[];
 }
 
-export type Action = Remedy | "approve" | "revise" | "reject" | "answer" | "edit" | "restore" | "hand-over" | "stalled";
+export type Action =
+  Remedy | "approve" | "revise" | "reject" | "answer" | "edit" | "restore" | "hand-over" | "rerun" | "stalled";
 
 export function plain(text: string, max: number): PlainTextElement {
   return { type: "plain_text", text: clip(reveal(text).trim(), max) || " ", emoji: false };

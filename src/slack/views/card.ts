@@ -71,6 +71,7 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
   const by = `by ${mention(answer.by)}, ${when(answer.at)}`;
   switch (status) {
     case "approved":
+      if (request.askOf) return [section(`:white_check_mark: *Sent for review*, ${when(answer.at)}`)];
       return [section(`:white_check_mark: *Approved* by ${voters(request.votes)}, ${when(answer.at)}`)];
     case "answered":
       if (request.terms.kind === "question" && JSON.stringify(answer.value) === "{}") {
@@ -105,7 +106,9 @@ function heldNotice(held: StoredRequest["held"]): string {
 
 function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[] {
   const { id, terms, policy, expiresAt } = request;
-  const reject = button("reject", terms.kind === "question" ? "Decline" : "Reject", id, { style: "danger" });
+  const reject = button("reject", terms.kind === "question" ? "Decline" : request.askOf ? "Discard" : "Reject", id, {
+    style: "danger",
+  });
   const expiry = expiresAt === undefined ? "" : ` It expires ${when(expiresAt)}.`;
   if (terms.kind === "question") {
     return [
@@ -115,16 +118,17 @@ function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[
   }
   const replies = terms.revisable ? "`approve`, `reject: why`, or what to change" : "`approve` or `reject: why`";
   // Where anyone may approve, or nobody may stand in, there is nothing to hand over.
-  const transferable = awaited !== undefined && policy.standIns?.length !== 0;
+  const transferable = !request.askOf && awaited !== undefined && policy.standIns?.length !== 0;
   const buttons = [
-    button("approve", "Approve", id, { style: "primary" }),
+    button("approve", request.askOf ? "Send for review" : "Approve", id, { style: "primary" }),
     terms.revisable && button("revise", "Revise", id),
     terms.editable !== undefined && button("edit", "Edit", id),
+    terms.rerun !== undefined && button("rerun", terms.rerun.label, id),
     reject,
     transferable && button("hand-over", "Hand over", id),
   ];
   return [
-    section(tally(request, awaited)),
+    section(request.askOf ? "*Only you can see this.* Polish it, then send it for review." : tally(request, awaited)),
     actions(...buttons.filter((each) => each !== false)),
     context(`Or reply in the thread: ${replies}. Start with \`//\` or a mention to just discuss.${expiry}`),
   ];
@@ -132,6 +136,8 @@ function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[
 
 function report({ run, request }: CardState): KnownBlock[] {
   if (run.stall) return stallBlocks(run);
+  if (run.activity) return [context(`:hourglass_flowing_sand: ${safe(run.activity)}`)];
+  if (run.origin?.resumedAs) return [context(`It goes on as \`${run.origin.resumedAs}\`, on a new card.`)];
   if (run.status === "cancelled") return [context(`The run was cancelled, ${when(run.since)}.`)];
-  return request ? [] : [context(hasEnded(run.status) ? `The run is ${run.status}.` : "The run is going on again…")];
+  return request ? [] : [context(hasEnded(run.status) ? `The run is ${run.status}.` : "Working on it…")];
 }

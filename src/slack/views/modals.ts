@@ -19,6 +19,7 @@ export const Purpose = z.discriminatedUnion("kind", [
     responseUrl: z.string(),
   }),
   z.object({ kind: z.enum(["revise", "reject", "answer"]), request: z.string(), thread: Thread }),
+  z.object({ kind: z.literal("rerun"), target: z.string(), channel: z.string().optional() }),
   /** `source` is the version whose text the inputs began with. */
   z.object({ kind: z.literal("edit"), request: z.string(), source: z.string(), thread: Thread }),
   z.object({ kind: z.enum(["hand-over", "reassign", "repost"]), target: z.string(), channel: z.string().optional() }),
@@ -44,6 +45,13 @@ export function feedbackModal(purpose: Purpose, kind: keyof typeof FEEDBACK): Mo
 
 export function answerModal(purpose: Purpose, question: string, form: Form): ModalView {
   return modal(purpose, "Answer", "Send", [{ type: "section", text: plain(question, 3000) }, ...formBlocks(form)]);
+}
+
+export function rerunModal(purpose: Purpose, label: string, form: Form): ModalView {
+  return modal(purpose, label, "Start", [
+    ...formBlocks(form),
+    context("This withdraws the present card, and a new one follows."),
+  ]);
 }
 
 export function editModal(purpose: Purpose, pieces: Piece[], notice: string): ModalView {
