@@ -73,6 +73,7 @@ function packageJson(): string {
     // Without a package.json, Countersign is not installed here. The folder gets the very copy that is running.
     dependencies: { countersign: `file:${PACKAGE_ROOT}`, ...Object.fromEntries(versionsOf(["zod"])) },
     devDependencies: Object.fromEntries(versionsOf(TEST_TOOLS)),
+    allowScripts: { "better-sqlite3": true },
   };
   return `${JSON.stringify(contents, null, 2)}\n`;
 }
