@@ -141,11 +141,12 @@ export async function resume(
   );
   const step = approved.reduce((earliest, request) => Math.min(earliest, request.step), from);
   const checkpoint = unanswered((await loadCheckpoint(store, step)).checkpoint);
-  const graph = graphNamed(core, run.workflow);
   for (const [name, value] of Object.entries(state)) {
-    checkpoint.state[stateKey(name)] = cleanStrings(storable(value, `The state "${name}"`), graph.clean ?? String);
+    const { clean = String } = graphNamed(core, run.workflow);
+    checkpoint.state[stateKey(name)] = cleanStrings(storable(value, `The state "${name}"`), clean);
   }
-  const transition = passAnswers(graph, checkpoint);
+  // Its reviews are opened by the process that drives it, since that one knows who may approve.
+  const transition = { checkpoint, opened: [], withdrawn: [] };
 
   const child = core.ledger.draft({
     workflow: run.workflow,
