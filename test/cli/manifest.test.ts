@@ -67,23 +67,41 @@ test("without any one of the scopes, Slack refuses something that the app does",
   }
 });
 
-test.each(manifest().settings.event_subscriptions.bot_events)("some replies arrive only with %s", async (event) => {
-  const channel = event === "message.channels" ? GENERAL : REVIEW;
-  const t = await testSlack({ review: { channel } });
-  await t.draft();
-  const card = t.card(channel);
-  await t.reply(t.ben, card, "@ana which day?");
-  const [person, root] = event === "message.im" ? [t.ana, t.directMessages(t.ana)[0]] : [t.ben, card];
-  const without = manifest();
-  const events = without.settings.event_subscriptions.bot_events;
-  events.splice(events.indexOf(event), 1);
+const hasReply = (t, card) => t.thread(card).length > 0;
+const isListed = async (t) => (await t.runtime.listStalled()).length > 0;
 
-  t.slack.setManifest(without);
-  await t.reply(person, root, "Say Monday");
-  expect(t.thread(card)).toEqual([]);
-  t.slack.setManifest(manifest());
-  await t.reply(person, root, "Say Tuesday");
-  expect(t.thread(card)).not.toEqual([]);
+/** For each event: where the card is, what someone does, and how to tell that the app has noticed. */
+const EVENTS = {
+  app_home_opened: [GENERAL, (t) => t.ben.openHome(), (t) => t.ben.home() !== undefined],
+  channel_archive: [GENERAL, (t) => t.ben.archive(GENERAL), isListed],
+  channel_left: [GENERAL, (t) => t.ben.removeApp(GENERAL), isListed],
+  group_archive: [REVIEW, (t) => t.ben.archive(REVIEW), isListed],
+  group_left: [REVIEW, (t) => t.ben.removeApp(REVIEW), isListed],
+  "message.channels": [GENERAL, (t, card) => t.reply(t.ben, card, "Shorter"), hasReply],
+  "message.groups": [REVIEW, (t, card) => t.reply(t.ben, card, "Shorter"), hasReply],
+  "message.im": [
+    REVIEW,
+    async (t, card) => {
+      await t.reply(t.ben, card, "@ana which day?");
+      await t.reply(t.ana, t.directMessages(t.ana)[0], "Monday");
+    },
+    hasReply,
+  ],
+};
+
+test.each(manifest().settings.event_subscriptions.bot_events)("without %s, the app misses something", async (event) => {
+  const [channel, act, hasNoticed] = EVENTS[event];
+  for (const subscribed of [true, false]) {
+    const t = await testSlack({ review: { channel } });
+    await t.draft();
+    const card = t.card(channel);
+    const changed = manifest();
+    const events = changed.settings.event_subscriptions.bot_events;
+    if (!subscribed) events.splice(events.indexOf(event), 1);
+    t.slack.setManifest(changed);
+    await t.done(act(t, card));
+    expect(await hasNoticed(t, card)).toBe(subscribed);
+  }
 });
 
 test.each(manifest().features.slash_commands)("$command does something", async ({ command, usage_hint }) => {

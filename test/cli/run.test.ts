@@ -58,7 +58,7 @@ describe("only an unambiguous word approves", () => {
 
 test("a question is asked field by field, and again if an answer does not fit", async () => {
   const form = 'z.object({ amount: z.number(), size: z.enum(["S", "M"]), note: z.string().optional() })';
-  const body = `ctx.output({ ...(await ctx.ask(question({ name: "q", answer: ${form} }), "Which?")).value, rehearsal: ctx.run.rehearsal })`;
+  const body = `ctx.output({ ...(await ctx.ask(question({ name: "q", answer: ${form} }), "Which?")).value, rehearsal: ctx.rehearsal })`;
   const cwd = folderWith({ "workflows/ask.ts": oneStep("ask", body) });
   const { stdout, stderr } = await countersign("run ask x", { cwd, input: "1,500\n1500\nm\n\n" });
   expect(JSON.parse(stdout)).toEqual({ amount: 1500, size: "M", rehearsal: true });

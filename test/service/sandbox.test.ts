@@ -33,7 +33,7 @@ test("after kill -9 the chat is still there, and the old card's button works", a
 
 test("it is a rehearsal: on loopback, with its own database, even beside a real set-up", async () => {
   const w = await workspace();
-  writeFiles(w.cwd, { "workflows/hello.ts": publishing('"Rehearsal: " + ctx.run.rehearsal') });
+  writeFiles(w.cwd, { "workflows/hello.ts": publishing('"Rehearsal: " + ctx.rehearsal') });
   const env = { ...w.env, HOST: "0.0.0.0", DATABASE_URL: "data/real.db" };
   const { url, as } = await startSandbox({ cwd: w.cwd, env, command: [...COUNTERSIGN, "start", "--sandbox"] });
   await as("U0ANA").type("/hello there");
