@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -21,5 +21,9 @@ await build({
   format: "esm",
   target: "es2022",
 });
+
+const { BUNDLED_HELP } = await import("../dist/src/cli/package.js");
+const { bundledListing } = await import("../dist/src/cli/workflows.js");
+writeFileSync(path(`../${BUNDLED_HELP}`), await bundledListing());
 
 chmodSync(path("../dist/src/cli/main.js"), 0o755);

@@ -1,12 +1,12 @@
 import { inspect } from "node:util";
 import { CountersignError } from "../workflow/errors.js";
-import { BAD_USAGE, misuse } from "./arguments.js";
+import { BAD_USAGE } from "./arguments.js";
 import { loadEnvFile } from "./env-file.js";
-import { suggest } from "./near-miss.js";
-import { PACKAGE } from "./package.js";
+import { BUNDLED_HELP, PACKAGE, PACKAGE_ROOT } from "./package.js";
 import { type Command, print, type Shell } from "./shell.js";
+import { readTextFile } from "./text-file.js";
 
-const HELP = `Countersign: AI workflows that people sign off in Slack.
+const help = (bundled = ""): string => `Countersign: AI workflows that people sign off in Slack.
 
 Usage: countersign COMMAND
 
@@ -28,6 +28,9 @@ Usage: countersign COMMAND
   audit verify [FILE] [--seal TOKEN]
   audit seal                 Seal the record now, and print the token that vouches for it
 
+  subcommands                List the subcommands of this folder's workflows
+  WORKFLOW SUBCOMMAND …      Call one. It takes --sandbox, and --output FILE if it gives a file
+${bundled}
 "runs" and "audit verify" take --json. "runs" and "audit" take --sandbox for the sandbox's database.
 Settings come from the environment, .env and countersign.yml.`;
 
@@ -40,13 +43,14 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["graph", async () => (await import("./commands/graph.js")).graph],
   ["runs", async () => (await import("./commands/runs.js")).runs],
   ["audit", async () => (await import("./commands/audit.js")).audit],
+  ["subcommands", async () => (await import("./commands/subcommands.js")).subcommands],
 ]);
 
 /** Runs one command line and resolves with its exit code. */
 export async function runCli([name = "help", ...args]: string[], shell: Shell): Promise<number> {
   try {
     if (name === "help" || [name, ...args].some((arg) => arg === "--help" || arg === "-h")) {
-      print(shell.stdout, HELP);
+      print(shell.stdout, help(readTextFile(PACKAGE_ROOT, BUNDLED_HELP)));
       return 0;
     }
     if (name === "--version") {
@@ -54,8 +58,11 @@ export async function runCli([name = "help", ...args]: string[], shell: Shell): 
       return 0;
     }
     const load = COMMANDS.get(name);
-    if (!load) throw misuse(`There is no command "${name}". ${suggest(name, [...COMMANDS.keys()])}`);
     loadEnvFile(shell);
+    if (!load) {
+      const { runSubcommand } = await import("./commands/subcommands.js");
+      return await runSubcommand([name, ...args], shell, [...COMMANDS.keys()]);
+    }
     const command = await load();
     return await command(args, shell);
   } catch (error) {

@@ -99,7 +99,7 @@ const signatories = {
     .optional(),
 };
 
-const WorkflowConfig = section({
+const workflowKeys = {
   enabled: Switch.optional(),
   command: SlashCommand.optional(),
   review: section({
@@ -115,7 +115,12 @@ const WorkflowConfig = section({
   }).optional(),
   tiers: z.array(section({ above: Amount, ...signatories }), "a list of tiers").optional(),
   publish: section({ channel: Channel.optional() }).optional(),
-}).superRefine(crossCheck);
+};
+
+/** Other keys pass for now: they may be the workflow's own. */
+const WorkflowConfig = heading(
+  z.looseObject(workflowKeys, `a group of "key: value" settings (${Object.keys(workflowKeys).join(", ")})`),
+).superRefine(crossCheck);
 
 /** countersign.yml. Each message completes the sentence "… must be". */
 export const ConfigSchema = section({

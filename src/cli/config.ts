@@ -5,9 +5,11 @@ import { variable } from "../agent/providers/settings.js";
 import type { Prices } from "../runtime/options.js";
 import type { SlackSettings } from "../slack/settings.js";
 import { CountersignError } from "../workflow/errors.js";
+import type { Graph } from "../workflow/graph.js";
 import { type ConfigFile, parseConfigFile } from "./config-file.js";
 import { ConfigSchema } from "./config-schema.js";
 import { suggest } from "./near-miss.js";
+import { checkOwnSettings } from "./own-settings.js";
 import type { Shell } from "./shell.js";
 import { readTextFile } from "./text-file.js";
 
@@ -19,6 +21,8 @@ export interface Config {
   isEnabled(workflow: string): boolean;
   /** Throws if the file configures a workflow that is not among these. */
   checkWorkflowNames(known: readonly string[]): void;
+  /** Throws if the workflow's own keys, which cannot be known until it is loaded, are not as it declares them. */
+  checkOwnSettings(graph: Graph): void;
 }
 
 export function loadConfig({ cwd, env }: Pick<Shell, "cwd" | "env">): Config {
@@ -46,6 +50,7 @@ export function parseConfig(name: string, text: string): Config {
     settings,
     prices,
     isEnabled: (workflow) => settings.workflows[workflow]?.enabled ?? true,
+    checkOwnSettings: (graph) => checkOwnSettings(file, graph, settings.workflows[graph.name]),
     checkWorkflowNames(known) {
       const stray = Object.keys(settings.workflows).find((workflow) => !known.includes(workflow));
       if (stray === undefined) return;

@@ -7,3 +7,6 @@ const require = createRequire(import.meta.url);
 export const PACKAGE_ROOT = dirname(require.resolve("countersign/package.json"));
 export const PACKAGE: { version: string } & Record<"dependencies" | "devDependencies", Record<string, string>> =
   require("countersign/package.json");
+
+/** The bundled workflows' subcommands. The build lists them here, so that `--help` need not load any workflow. */
+export const BUNDLED_HELP = "dist/subcommands.txt";

@@ -1,10 +1,12 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { offersOf } from "../runtime/subcommands.js";
 import type { Installed } from "../slack/commands.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Config } from "./config.js";
 import { suggest } from "./near-miss.js";
 import { PACKAGE_ROOT } from "./package.js";
+import { listing } from "./subcommands/usage.js";
 import { loadWorkflowFiles, WORKFLOWS_FOLDER, workflowFiles } from "./workflow-files.js";
 
 /** By name, which is also the name of each one's folder. */
@@ -22,7 +24,14 @@ export async function loadWorkflows(cwd: string, config: Config): Promise<Instal
   config.checkWorkflowNames([...new Set([...Object.keys(BUNDLED), ...ownNames])]);
   const wanted = Object.entries(BUNDLED).filter(([name]) => config.isEnabled(name) && !ownNames.includes(name));
   const bundled = await Promise.all(wanted.map(async ([, load]) => (await load()).default));
-  return [...bundled, ...own.filter(({ graph }) => config.isEnabled(graph.name))];
+  const workflows = [...bundled, ...own.filter(({ graph }) => config.isEnabled(graph.name))];
+  for (const { graph } of workflows) config.checkOwnSettings(graph);
+  return workflows;
+}
+
+export async function bundledListing(): Promise<string> {
+  const modules = await Promise.all(Object.values(BUNDLED).map((load) => load()));
+  return listing(modules.flatMap((each) => offersOf(each.default)));
 }
 
 export function workflowNamed(name: string, workflows: Installed[], config: Config): Installed {

@@ -11,14 +11,39 @@ export interface SlackSettings extends Calendar {
   workflows: Record<string, WorkflowSettings & { command?: string }>;
 }
 
+const NAMING_KEYS = new Set(["admins", "sealChannel", "channel", "approvers", "standIns", "escalateTo"]);
+
+/** The people, groups and channels that the settings name. */
+export function namesIn(settings: SlackSettings): string[] {
+  const names = new Set<string>();
+  mapNames(settings, (name) => {
+    names.add(name);
+    return name;
+  });
+  return [...names];
+}
+
+/** Other text, such as a stage's name or a workflow's own settings, is left alone whatever it looks like. */
+function mapNames({ workflows, ...general }: SlackSettings, change: (name: string) => string): SlackSettings {
+  const within = <Part>(part: Part): Part =>
+    JSON.parse(JSON.stringify(part), (key, value: string | string[]) => {
+      if (!NAMING_KEYS.has(key)) return value;
+      return Array.isArray(value) ? value.map(change) : change(value);
+    });
+  const entries = Object.entries(workflows).map(([name, all]) => {
+    const { review, tiers, publish } = all;
+    return [name, { ...all, ...within({ review, tiers, publish }) }];
+  });
+  return { ...within(general), workflows: Object.fromEntries(entries) };
+}
+
 /** The settings with every "#channel" and "@group" replaced by its id. */
 export async function resolveNames(
   api: SlackApi,
   settings: SlackSettings,
   patience: AbortSignal,
 ): Promise<SlackSettings> {
-  const json = JSON.stringify(settings);
-  const uses = (sign: string): boolean => json.includes(`"${sign}`);
+  const uses = (sign: string): boolean => namesIn(settings).some((name) => name.startsWith(sign));
   const ids = new Map<string, string | undefined>();
   if (uses("#")) {
     const filter = { types: "public_channel,private_channel", exclude_archived: true };
@@ -31,13 +56,13 @@ export async function resolveNames(
     for (const { handle, id } of usergroups) ids.set(`@${handle}`, id);
   }
 
-  return JSON.parse(json, (_key, name: unknown) => {
-    if (typeof name !== "string" || !/^[#@]/.test(name)) return name;
+  return mapNames(settings, (name) => {
+    if (!/^[#@]/.test(name)) return name;
     const id = ids.get(name.toLowerCase());
     if (id) return id;
     const advice = name.startsWith("#")
       ? "Check its spelling; if it is private, invite Countersign to it first."
       : 'Only user groups can be written "@name". Name a person by their member id, such as U012AB3CD.';
     throw new CountersignError("config", `The configuration names ${name}, which Slack does not know. ${advice}`);
-  }) as SlackSettings;
+  });
 }

@@ -27,21 +27,21 @@ interface PendingCommit {
   reject: (error: unknown) => void;
 }
 
-export function openSqlite(path: string, role: Role): Database {
+export function openSqlite(path: string, role: Role, { create = role === "driver" } = {}): Database {
   let lock: Sqlite.Database | undefined;
   let db: Sqlite.Database | undefined;
   try {
-    if (role === "visitor" && !existsSync(path)) {
+    if (!create && !existsSync(path)) {
       throw new CountersignError(
         "no-database",
         `There is no database at ${path}. Start Countersign first, or set DATABASE_URL.`,
       );
     }
-    if (role === "driver" && path !== IN_MEMORY) {
+    if (create && path !== IN_MEMORY) {
       mkdirSync(dirname(path), { recursive: true });
       // Drafts and feedback are private to the owner. SQLite gives its side files the same mode.
       if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
-      lock = takeLock(path);
+      if (role === "driver") lock = takeLock(path);
     }
     db = new Sqlite(path);
     refuseNewer(db, path);

@@ -53,6 +53,9 @@ export interface PeriodicOffice extends Office {
   tell(runId: string, key: string, text: string): Promise<void>;
 }
 
+/** The keys under `workflows.NAME` that every workflow has. */
+export const BUILT_IN_SETTINGS: readonly string[] = ["enabled", "command", "review", "tiers", "publish"];
+
 /** What a workflow can declare besides its graph. */
 export interface Extras {
   /** Keys of its own under `workflows.NAME` in the configuration. */

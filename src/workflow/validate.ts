@@ -1,8 +1,10 @@
 import { CountersignError } from "./errors.js";
 import { type Graph, type Join, type Node, reachable } from "./graph.js";
+import { BUILT_IN_SETTINGS } from "./office.js";
 
 /** Ids become parts of keys, commands and diagrams. */
 const NAME = /^[A-Za-z][\w-]{0,63}$/;
+const SUBCOMMAND_NAME = /^[a-z][a-z\d-]{0,31}(?: [a-z][a-z\d-]{0,31})?$/;
 
 interface Declared {
   nodes: Node[];
@@ -28,6 +30,12 @@ export function validate(graph: Graph, { nodes, joins, openSwitches }: Declared)
     ...repeated(joins.map((join) => join.to)).map((id) => `"${id}" is the target of two joins`),
     ...openSwitches.map((from) => `the switch after "${from}" has no default`),
     ...ids.filter((id) => !reached.has(id)).map((id) => `"${id}" cannot be reached from "${graph.start.id}"`),
+    ...Object.keys(graph.settings?.shape ?? {})
+      .filter((key) => BUILT_IN_SETTINGS.includes(key))
+      .map((key) => `the setting "${key}" is one of Countersign's own`),
+    ...Object.keys(graph.subcommands ?? {})
+      .filter((name) => !SUBCOMMAND_NAME.test(name))
+      .map((name) => `"${name}" is not a valid name for a subcommand: use one or two words in lower case`),
   ];
   if (problems.length > 0) {
     throw new CountersignError("bad-graph", `The workflow "${graph.name}" cannot be built: ${problems.join("; ")}.`);

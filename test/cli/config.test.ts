@@ -77,7 +77,6 @@ describe("files as people save and type them", () => {
     ["approvers", "aprovers", ':11: workflows.draft.review.aprovers is not a setting. Did you mean "approvers"?'],
     ["selfApproval", "self_approval", 'Did you mean "selfApproval"?'],
     ["admins", "colour", ":1: colour is not a setting. Choose from: admins, stalledAfter"],
-    ["      selfApproval", "    selfApproval", ":12: workflows.draft.selfApproval is not a setting"],
     ["input:", "inptu:", 'Did you mean "input"?'],
     ["4h", "24", ":2: stalledAfter must be a duration with its unit, such as 30m, 4h or 7d, not 24."],
     ["false", "maybe", ':12: workflows.draft.review.selfApproval must be true or false, not "maybe".'],

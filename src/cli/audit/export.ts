@@ -48,7 +48,11 @@ export const exportCommand: Command = async (args, shell) => {
   });
 };
 
-async function send(text: AsyncIterable<string> | string[], file: string | undefined, shell: Shell): Promise<void> {
+export async function send(
+  text: AsyncIterable<string> | string[],
+  file: string | undefined,
+  shell: Shell,
+): Promise<void> {
   try {
     if (file === undefined) await pipeline(text, shell.stdout, { end: false });
     // An earlier export may be the only copy of what it holds, so none is written over.

@@ -6,7 +6,7 @@ import { IN_MEMORY, openSqlite } from "../../store/sqlite.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { misuse } from "../arguments.js";
 import { loadConfig } from "../config.js";
-import { askFor, REQUESTER } from "../rehearsal/answers.js";
+import { askFor, COLLEAGUE, REQUESTER, REVIEWER } from "../rehearsal/answers.js";
 import { readInput } from "../rehearsal/input.js";
 import { Stage } from "../rehearsal/stage.js";
 import { rehearsalModel } from "../rehearsal-model.js";
@@ -24,10 +24,14 @@ export const run: Command = async ([name, ...words], shell) => {
   const input = readInput(workflow.graph, words.join(" "));
   const { model, label, close: closeModel } = await rehearsalModel(shell.env);
   const stage = new Stage(shell, label);
+  const configured = config.settings.workflows[name];
+  // Whoever is at the keyboard plays every reviewer, so the configured approvers, stages and tiers do not apply.
+  const rules = { review: { approvers: [REVIEWER, COLLEAGUE] }, tiers: [] };
   const engine = new Engine(openSqlite(IN_MEMORY, "driver"), {
     workflows: [workflow],
-    // Whoever is at the keyboard plays every reviewer, so the configured approvers do not apply.
-    settings: { [name]: { publish: { channel: config.settings.workflows[name]?.publish?.channel ?? "#rehearsal" } } },
+    settings: {
+      [name]: { ...configured, ...rules, publish: { channel: configured?.publish?.channel ?? "#rehearsal" } },
+    },
     publisher: printingPublisher(stage),
     prices: config.prices,
     model,
@@ -59,7 +63,9 @@ async function playOut(runtime: Runtime, id: string, stage: Stage): Promise<RunV
     const request = view.status === "waiting" && view.requests[0];
     const response = request && (await askFor(request, stage));
     if (!request || !response) return view;
-    const result = await runtime.respond(request.id, response);
+    let result = await runtime.respond(request.id, response);
+    if (!result.accepted && result.reason === "raised-amount")
+      result = await runtime.respond(request.id, { ...response, by: COLLEAGUE });
     if (!result.accepted) stage.say(result.message);
   }
 }

@@ -4,7 +4,7 @@ import { misuse, readArguments, wholeNumber } from "../arguments.js";
 import { forgetAs } from "../audit/forget.js";
 import { suggest } from "../near-miss.js";
 import { checkpointList, runList, runReport, stalledList } from "../runs/reports.js";
-import { visit } from "../runs/visit.js";
+import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson, type Shell } from "../shell.js";
 
 /** What an action has to say, to programs and to people. */
@@ -102,9 +102,4 @@ function statusNamed(name: string): RunStatus {
   const status = RUN_STATUSES.find((each) => each === name);
   if (!status) throw misuse(`There is no status "${name}". ${suggest(name, RUN_STATUSES)}`);
   return status;
-}
-
-/** For the audit trail. */
-function operator({ env }: Shell): string {
-  return `cli:${env.USER ?? env.USERNAME ?? "unknown"}`;
 }

@@ -5,7 +5,9 @@ import { type Entries, EntryError, type Field, type Form, formOf, readEntries } 
 import type { Stage } from "./stage.js";
 
 export const REQUESTER = "requester";
-const REVIEWER = "reviewer";
+export const REVIEWER = "reviewer";
+/** Whoever has raised an amount cannot approve it, so the person at the keyboard plays a colleague too. */
+export const COLLEAGUE = "colleague";
 
 /** Puts a request to the person at the keyboard. Nothing comes back if the input ends first. */
 export function askFor(request: OpenRequest, stage: Stage): Promise<Response | undefined> {

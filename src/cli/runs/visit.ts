@@ -1,21 +1,30 @@
 import { resolve } from "node:path";
 import { variable } from "../../agent/providers/settings.js";
 import { Engine } from "../../runtime/engine.js";
+import type { RuntimeOptions } from "../../runtime/options.js";
 import { Runtime } from "../../runtime/runtime.js";
 import { openSqlite } from "../../store/sqlite.js";
 import { databasePath, SANDBOX_DATABASE, slackVariables } from "../environment.js";
 import { print, type Shell } from "../shell.js";
 
+interface VisitOptions {
+  sandbox?: boolean;
+  /** For workflows' own code, which may have work to do before the first start, and so gets a new database if need be. */
+  installed?: Pick<RuntimeOptions, "workflows" | "settings">;
+}
+
 /** Works on the database beside the server, if one is running. Nothing is driven here: the server notices changes. */
 export async function visit<T>(
   { cwd, env, stderr }: Shell,
-  { sandbox }: { sandbox?: boolean },
+  { sandbox, installed }: VisitOptions,
   work: (runtime: Runtime, engine: Engine) => Promise<T>,
 ): Promise<T> {
   const isNamed = variable(env, "DATABASE_URL") !== undefined;
   const hasSlack = slackVariables(env).length > 0;
-  const path = sandbox || !(isNamed || hasSlack) ? SANDBOX_DATABASE : databasePath(env);
-  const engine = new Engine(openSqlite(resolve(cwd, path), "visitor"), { workflows: [] });
+  const rehearsal = sandbox || !(isNamed || hasSlack);
+  const path = rehearsal ? SANDBOX_DATABASE : databasePath(env);
+  const db = openSqlite(resolve(cwd, path), "visitor", { create: installed !== undefined });
+  const engine = new Engine(db, { workflows: [], ...installed, rehearsal });
   const runtime = new Runtime(engine);
   if (!sandbox && !hasSlack) {
     print(stderr, isNamed ? `Using ${path}. For the sandbox's runs, add --sandbox.` : `Using the sandbox's ${path}.`);
@@ -25,4 +34,9 @@ export async function visit<T>(
   } finally {
     await runtime.close({ grace: 0 });
   }
+}
+
+/** For the audit trail. */
+export function operator({ env }: Shell): string {
+  return `cli:${env.USER ?? env.USERNAME ?? "unknown"}`;
 }

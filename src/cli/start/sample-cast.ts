@@ -1,6 +1,6 @@
 import type { SlackStandIn } from "../../sandbox/slack/index.js";
 import { sampleWorkspace } from "../../sandbox/slack/sample-workspace.js";
-import type { SlackSettings } from "../../slack/settings.js";
+import { namesIn, type SlackSettings } from "../../slack/settings.js";
 
 const GROUP_MEMBERS = ["U0BEN", "U0CHLOE"];
 
@@ -10,7 +10,7 @@ const GROUP_MEMBERS = ["U0BEN", "U0CHLOE"];
  */
 export function castSamples({ workspace }: SlackStandIn, settings: SlackSettings): string[] {
   const { users, groups, channels } = sampleWorkspace;
-  const named = [...new Set(stringsIn(settings))];
+  const named = namesIn(settings);
   const newId = (kind: string, name: string): string => `${kind}0${Buffer.from(name).toString("hex").toUpperCase()}`;
   const notes: string[] = [];
 
@@ -32,9 +32,4 @@ export function castSamples({ workspace }: SlackStandIn, settings: SlackSettings
     notes.push(`${name} is played by a sample channel, #${label}, with everyone in it.`);
   }
   return notes;
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return /^(?:[#@]\S+|[A-Z][A-Z\d]+)$/.test(value) ? [value] : [];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

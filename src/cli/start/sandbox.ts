@@ -16,6 +16,7 @@ import { loadWorkflows } from "../workflows.js";
 import { firstSteps } from "./hints.js";
 import { type Launch, launchApp, lockDatabase } from "./launch.js";
 import { reloadOnSave } from "./reload.js";
+import { lendApprovers } from "./sample-approvers.js";
 import { castSamples } from "./sample-cast.js";
 
 interface Sandbox {
@@ -59,17 +60,19 @@ async function openSandbox(launch: Launch, db: Database): Promise<Sandbox> {
   const slack = await startSlackStandIn({ manifest: manifestFor(commands), stateFile });
   lifetime.defer(slack.close);
   const cast = castSamples(slack, settings);
+  const lent = lendApprovers(commands, settings);
 
   const credentials = { botToken: slack.botToken, appToken: slack.appToken, apiUrl: slack.apiUrl };
   const app = await launchApp(launch, { db, credentials, workflows, model, label, rehearsal: true });
   await reloadOnSave(launch, async () => {
     const saved = await loadWorkflows(shell.cwd, config);
     await app.replaceWorkflows(saved);
-    slack.setManifest(manifestFor(commandsFor(saved, settings.workflows)));
+    for (const note of lendApprovers(app.desk.commands, app.desk.settings)) log.info({}, note);
+    slack.setManifest(manifestFor(app.desk.commands));
     log.info({ workflows: [...app.engine.graphs.keys()] }, "Reloaded");
   });
 
-  const page = sandboxPage({ slack, hints: firstSteps(commands, settings) });
-  const notes = ["Slack and its people are samples. Nothing reaches a real workspace.", label ?? [], cast].flat();
+  const page = sandboxPage({ slack, hints: [...firstSteps(commands, settings), ...lent] });
+  const notes = ["Slack and its people are samples. Nothing reaches a real workspace.", label ?? [], cast, lent].flat();
   return { app, page, notes };
 }

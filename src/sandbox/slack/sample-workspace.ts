@@ -13,9 +13,11 @@ const users = [
 ];
 const everyone = users.map(({ id }) => id);
 
+export const FINANCE = { id: "S0FINANCE", handle: "finance", users: ["U0BEN", "U0CHLOE", "U0DEV"] };
+
 export const sampleWorkspace: WorkspaceSeed = {
   users,
-  groups: [{ id: "S0LEGAL", handle: "legal", users: ["U0BEN", "U0CHLOE"] }],
+  groups: [{ id: "S0LEGAL", handle: "legal", users: ["U0BEN", "U0CHLOE"] }, FINANCE],
   channels: [
     { id: "C0GENERAL", name: "general", members: [BOT_USER_ID, ...everyone] },
     { id: "C0NEWS", name: "news", members: [BOT_USER_ID, ...everyone] },

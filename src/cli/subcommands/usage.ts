@@ -1,0 +1,33 @@
+import type { Offer } from "../../runtime/subcommands.js";
+import type { Field } from "../../workflow/form.js";
+
+/** The ways to name a subcommand, the shortest first. A name of two words can do without its workflow's. */
+export function spellingsOf({ workflow, name }: Offer): string[][] {
+  const words = name.split(" ");
+  return [...(words.length > 1 ? [words] : []), [workflow, ...words]];
+}
+
+export function optionOf({ name }: Field): string {
+  return name.replace(/([a-z\d])([A-Z])/g, "$1-$2").toLowerCase();
+}
+
+export function usageLine(offer: Offer): string {
+  const { fields } = offer.form;
+  const main = fields.find(({ required }) => required);
+  const options = fields
+    .filter((field) => field !== main)
+    .map((field) => {
+      const option = `--${optionOf(field)}${field.kind === "boolean" ? "" : " …"}`;
+      return field.required ? option : `[${option}]`;
+    });
+  const operands = [offer.subcommand.takesFile ? "FILE" : [], main?.name.toUpperCase() ?? []];
+  return [spellingsOf(offer)[0], ...operands, options].flat().join(" ");
+}
+
+/** In the columns of `--help`. */
+export function listing(offers: Offer[]): string {
+  const column = 27;
+  const entry = (usage: string, description: string): string =>
+    `  ${usage.length < column ? usage.padEnd(column) : `${usage}\n${" ".repeat(column + 2)}`}${description}\n`;
+  return offers.map((offer) => entry(usageLine(offer), offer.subcommand.description)).join("");
+}
