@@ -15,6 +15,8 @@ export interface Case {
   answer: Answer;
   /** When the person acted, which after downtime can be long before we hear of it. */
   sentAt: number;
+  /** An app sent it, which may have been in a person's name. */
+  byApp?: boolean;
   /** If the caller says what content they saw. */
   digest?: string;
 }
@@ -30,7 +32,7 @@ export type Verdict =
 
 export function judge(matter: Case): Verdict {
   const { run, latest, actor, answer } = matter;
-  const refusal = unentitled(matter) ?? tooLate(matter) ?? unfitting(matter);
+  const refusal = over(matter) ?? unentitled(matter) ?? stale(matter) ?? unfitting(matter);
   if (refusal) return { kind: "refuse", refusal };
   if (answer.decision !== "approve" || latest.askOf) return { kind: latest.status === "open" ? "close" : "hold" };
   const vote = voteOf(latest, run, actor, answer.at);
@@ -38,7 +40,15 @@ export function judge(matter: Case): Verdict {
   return { kind: currentStage(withVote(latest, vote)) ? "count" : "close", vote };
 }
 
-function unentitled({ run, latest, actor, answer }: Case): Refusal | undefined {
+function over({ run, latest, sentAt }: Case): Refusal | undefined {
+  if (isSuperseded(latest)) return run.ended ? { reason: "closed", status: "withdrawn" } : undefined;
+  if (latest.status !== "open") return { reason: "closed", status: latest.status, by: latest.answer?.by };
+  return isExpired(latest, sentAt) ? { reason: "closed", status: "expired" } : undefined;
+}
+
+function unentitled({ run, latest, actor, answer, byApp }: Case): Refusal | undefined {
+  if (byApp && actor.standing !== "bot")
+    return { reason: "not-entitled", standing: "bot", approvers: awaited(latest, run) };
   const isRequester = actor.id === run.requester;
   const notEntitled: Refusal = { reason: "not-entitled", standing: actor.standing, approvers: awaited(latest, run) };
   if (latest.askOf) return actor.id === latest.askOf ? undefined : { ...notEntitled, standing: "member" };
@@ -49,15 +59,10 @@ function unentitled({ run, latest, actor, answer }: Case): Refusal | undefined {
 }
 
 /** Approvals and edits concern one exact text and go stale. Feedback and rejections carry over to the newest version. */
-function tooLate({ run, named, latest, answer, sentAt }: Case): Refusal | undefined {
-  const superseded = isSuperseded(latest);
-  if (superseded && run.ended) return { reason: "closed", status: "withdrawn" };
-  if (!superseded && latest.status !== "open")
-    return { reason: "closed", status: latest.status, by: latest.answer?.by };
-  if (!superseded && isExpired(latest, sentAt)) return { reason: "closed", status: "expired" };
+function stale({ named, latest, answer }: Case): Refusal | undefined {
   if (answer.decision === "approve" || answer.decision === "edit") {
     const what = answer.decision === "edit" ? "edit" : "approval";
-    if (superseded) return { reason: "revising", what, answered: latest.version };
+    if (isSuperseded(latest)) return { reason: "revising", what, answered: latest.version };
     return named.id === latest.id
       ? undefined
       : { reason: "stale", what, answered: named.version, current: latest.version };

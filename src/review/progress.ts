@@ -1,7 +1,7 @@
 import type { Money } from "../workflow/request.js";
 import { hasRisen } from "./money.js";
 import { type Policy, policyFor } from "./policy.js";
-import type { Progress, RequestHead, Turn, Vote } from "./request.js";
+import { isSuperseded, type Progress, type RequestHead, type Turn, type Vote } from "./request.js";
 import { stageIndex } from "./seats.js";
 import type { WorkflowSettings } from "./settings.js";
 
@@ -42,6 +42,24 @@ export function freshProgress(
     (next, stage) => withApprovers(next, stage, previous.policy.stages[stage]?.approvers ?? []),
     carried,
   );
+}
+
+/** For the first version in a resumed run: whoever changed the subject in the earlier run still has. */
+export function inheritingBars(progress: Progress, earlier: RequestHead[]): Progress {
+  const changers = (which: (request: RequestHead) => boolean): string[] =>
+    earlier.flatMap((request) =>
+      request.answer && isSuperseded(request) && which(request)
+        ? [request.answer.by, ...(request.answer.with ?? [])]
+        : [],
+    );
+  const { amount } = progress;
+  const edited = changers((request) => request.status === "edited" || request.amount?.value !== amount?.value);
+  const raised = changers((request) => hasRisen(request.amount, amount));
+  return {
+    ...progress,
+    editors: [...new Set([...earlier.flatMap(({ editors }) => editors), ...edited])],
+    raisers: [...new Set([...earlier.flatMap(({ raisers }) => raisers), ...raised])],
+  };
 }
 
 export function withVote(request: RequestHead, vote: Vote): RequestHead {

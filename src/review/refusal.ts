@@ -47,7 +47,9 @@ export function explain(refusal: Refusal, name: (id: string) => string = String)
     case "self-approval":
       return `You started this run, so someone else has to approve it. To let requesters approve their own runs, set \`workflows.${refusal.workflow}.review.selfApproval: true\` in countersign.yml. It holds for new requests, and for this one once an admin applies the current policy.`;
     case "not-entitled": {
-      const who = refusal.approvers ? refusal.approvers.map(name).join(", ") || "nobody" : "any full member";
+      const who = refusal.approvers
+        ? refusal.approvers.slice(0, 25).map(name).join(", ") || "nobody"
+        : "any full member";
       const why =
         refusal.standing === "member"
           ? "You are not among those who may answer this"
@@ -63,13 +65,13 @@ export function explain(refusal: Refusal, name: (id: string) => string = String)
     case "seat-taken":
       return `You stand in for ${name(refusal.principal)}, whose approval is already given or cannot count here.`;
     case "other-stage":
-      return `This is now with ${refusal.stage}, which you are not part of, so your approval did not count. You will be mentioned when it is your turn.`;
+      return `This is now with ${refusal.stage}, which you are not part of, so your approval did not count.`;
     case "unchanged":
       return "The text is the same as before, so there is no new version.";
     case "stale":
       return `That ${refusal.what} was for version ${refusal.answered}, so it did not count. Please read version ${refusal.current} first.`;
     case "revising":
-      return `Version ${refusal.answered} is being revised, so your ${refusal.what} did not count. Please wait for the new version.`;
+      return `Version ${refusal.answered} is being replaced, so your ${refusal.what} did not count. Please wait for the new version.`;
     case "closed":
       if (refusal.status === "expired")
         return "This request has expired, so nothing changed. Its requester can start it again.";

@@ -52,6 +52,8 @@ export interface Progress {
   amount?: Money;
   /** For a question that only this person may answer. */
   askOf?: string;
+  /** Where its card is, if the run is shown in a channel. */
+  channel?: string;
   votes: Vote[];
   /** The answer that closed it, and the checkpoint that it closed with. */
   answer?: Answer;

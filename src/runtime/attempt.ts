@@ -1,11 +1,12 @@
 import { type Outcome, type Send, stateKey, type Task, taskKey } from "../workflow/checkpoint.js";
-import type { Context, Host, StateBag, Telling } from "../workflow/context.js";
+import type { Askable, Context, Host, Publication, Receipt, StateBag, Telling } from "../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../workflow/errors.js";
 import type { ExecutorNode } from "../workflow/graph.js";
 import { type Json, type JsonObject, storable } from "../workflow/json.js";
 import { parseValue } from "../workflow/values.js";
 import { type AttemptState, createHost, type RunGraph } from "./host.js";
 import type { Scope } from "./scope.js";
+import { Trail } from "./trail.js";
 
 export interface Work {
   task: Task;
@@ -18,6 +19,7 @@ export interface Work {
 export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Promise<Outcome> {
   const { task, node } = work;
   const path = scope.prefix + taskKey(task);
+  const notes = scope.notebook.of(path);
   const control = new AbortController();
   const state: AttemptState = {
     scope,
@@ -25,9 +27,9 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
     path,
     control,
     runGraph,
-    notes: scope.notebook.of(path),
-    names: new Set(),
-    unpinned: [],
+    notes,
+    trail: new Trail(path, notes),
+    fatal: [],
     requests: new Map(),
     calls: new Set(),
   };
@@ -69,9 +71,10 @@ async function execute(state: AttemptState, work: Work): Promise<Outcome> {
     if (returned !== undefined) done.sends.push({ message: storable(returned, `What "${node.id}" returned`) });
   } catch (error) {
     if (error instanceof Rejection) outcome = { kind: "rejected", reason: error.message };
-    else if (!(error instanceof Suspension) && state.requests.size === 0) throw error;
+    else if (!(error instanceof Suspension) && state.requests.size === 0) throw state.fatal[0] ?? error;
   }
   while (state.calls.size > 0) await Promise.allSettled(state.calls);
+  if (state.fatal.length > 0) throw state.fatal[0];
   // An executor that caught the suspension and carried on has no answer, so what it did after that does not count.
   if (state.requests.size === 0 || outcome.kind === "rejected") return outcome;
   await state.notes.save();
@@ -88,14 +91,13 @@ function createContext(
   const bag = (owner: string): StateBag => ({
     get<T>(name: string): T | undefined {
       const key = stateKey(name, owner);
-      const value = key in done.writes ? done.writes[key] : state[key];
+      const value = key in done.writes ? done.writes[key] : attemptState.trail.read(key, state[key]);
       return value === undefined ? undefined : (storable(value) as T);
     },
     set(name, value): void {
       done.writes[stateKey(name, owner)] = storable(value, `The state "${name}"`);
     },
   });
-  const published = new Map<string, number>();
 
   return {
     ...scope.office,
@@ -110,7 +112,9 @@ function createContext(
     send(message, options) {
       const what = `The message that "${node.id}" sent`;
       const value = storable(message, what);
-      done.sends.push({ message: node.sends ? parseValue(node.sends, value, what, node.id) : value, to: options?.to });
+      // Only checked: the target's schema is the one that parses it.
+      if (node.sends) parseValue(node.sends, value, what, node.id);
+      done.sends.push({ message: value, to: options?.to });
     },
     output(value) {
       done.outputs.push(storable(value, `The output of "${node.id}"`));
@@ -124,18 +128,23 @@ function createContext(
     tell(text, { to = "thread" } = {}) {
       done.told.push({ text, to });
     },
-    async publish(publication) {
-      const { publisher } = scope.core.options;
+    // As an ask, it is named by its content: a retry in another order posts each text once.
+    publish: (publication) =>
+      host.ask(publishing(scope, publication), { channel: publication.channel, body: publication.body }),
+  };
+}
+
+function publishing({ core }: Scope, publication: Publication): Askable<unknown, Receipt> {
+  return {
+    name: "publish",
+    async "~ask"(_, host) {
+      const { publisher } = core.options;
       if (!publisher)
         throw new StepError("no-publisher", "This runtime has no publisher, so there is nowhere to publish to.");
-      const count = (published.get(publication.channel) ?? 0) + 1;
-      published.set(publication.channel, count);
       // The publisher looks for its own earlier posts, so calling it again is the look-up.
-      return host.once(
-        `publish:${publication.channel}:${count}`,
-        (key) => publisher.publish(host.run.id, key, publication, host.signal),
-        { lookup: () => undefined },
-      );
+      return host.once("post", (key) => publisher.publish(host.run.id, key, publication, host.signal), {
+        lookup: () => undefined,
+      });
     },
   };
 }

@@ -13,8 +13,8 @@ export function diagnose(error: unknown): { stall: Stall; retryAt?: number } {
     return { stall: { cause: STORAGE, message } };
   }
   if (error instanceof TaskFailure) {
-    const { code: cause, message, node, effect, retryAt } = error;
-    return { stall: { cause, message, node, ...(effect && { effect }) }, retryAt };
+    const { code: cause, message, node, effect, issue, retryAt } = error;
+    return { stall: { cause, message, node, ...(effect && { effect, issue }) }, retryAt };
   }
   if (error instanceof CountersignError) {
     return {

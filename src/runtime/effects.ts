@@ -11,12 +11,14 @@ export const EFFECT_UNKNOWN = "effect-unknown";
 
 export class UnknownOutcome extends StepError {
   readonly path: string;
+  readonly issue: number;
 
-  constructor(path: string, cause?: unknown) {
+  constructor({ path, issue }: Effect, cause?: unknown) {
     const how = cause === undefined ? "was interrupted" : `failed (${messageOf(cause)})`;
     const advice = "Check with the service, then repeat it or cancel the run.";
     super(EFFECT_UNKNOWN, `The effect ${path} ${how}, and it is not known whether it happened. ${advice}`, { cause });
     this.path = path;
+    this.issue = issue;
   }
 }
 
@@ -66,8 +68,8 @@ export class Effects {
     const key = keyOf(store.runId, effect);
 
     if (known?.status === "begun") {
-      if (!lookup) throw new UnknownOutcome(path);
-      const found = await lookup(key);
+      if (!lookup) throw new UnknownOutcome(effect);
+      const found = await lookUp(lookup, key, effect);
       if (found !== undefined) return this.#finish(store, effect, found);
     }
 
@@ -86,8 +88,8 @@ export class Effects {
         );
         throw error;
       }
-      if (!lookup) throw new UnknownOutcome(path, error);
-      result = await lookup(key);
+      if (!lookup) throw new UnknownOutcome(effect, error);
+      result = await lookUp(lookup, key, effect);
       if (result === undefined) throw error;
     }
     return this.#finish(store, effect, result);
@@ -101,6 +103,16 @@ export class Effects {
     );
     return result === undefined ? undefined : storable(result);
   }
+}
+
+/** Many clients say "not found" with null or false. To read that either way would be a guess. */
+async function lookUp(lookup: (key: string) => unknown, key: string, effect: Effect): Promise<unknown> {
+  const found = await lookup(key);
+  if (found !== null && found !== false) return found;
+  throw new UnknownOutcome(
+    effect,
+    new Error(`its lookup returned ${found}; it must return the result, or undefined if there is none`),
+  );
 }
 
 export function recordEffect(change: Change, effect: Effect, kind: string, actor?: string): void {

@@ -1,13 +1,23 @@
+import { findEffect } from "../store/effects.js";
 import type { Task } from "../workflow/checkpoint.js";
 import type { Askable, Host, OnceOptions } from "../workflow/context.js";
-import { CountersignError, Suspension } from "../workflow/errors.js";
+import { CountersignError, Interruption, Suspension } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { digestOf, type Json, storable } from "../workflow/json.js";
 import type { TaskRequest } from "../workflow/request.js";
+import { EFFECT_UNKNOWN } from "./effects.js";
 import type { TaskNotes } from "./notebook.js";
 import type { Scope } from "./scope.js";
+import type { Memo, Trail } from "./trail.js";
 
-export type RunGraph = (state: AttemptState, name: string, graph: Graph, input: unknown) => Promise<Json[]>;
+export type RunGraph = (state: AttemptState, call: GraphCall) => Promise<Json[]>;
+
+export interface GraphCall {
+  name: string;
+  graph: Graph;
+  input: unknown;
+  beforeEffect(): Promise<void>;
+}
 
 /** What the hosts of one attempt share. */
 export interface AttemptState {
@@ -17,10 +27,9 @@ export interface AttemptState {
   control: AbortController;
   runGraph: RunGraph;
   notes: TaskNotes;
-  /** Names used so far. */
-  names: Set<string>;
-  /** Remembered results used since the last effect or request. */
-  unpinned: string[];
+  trail: Trail;
+  /** Errors that decide the attempt even if the executor catches them, or never awaits them. */
+  fatal: unknown[];
   /** Requests that have no answer yet, by name. */
   requests: Map<string, TaskRequest>;
   /** Calls off the showing of what the attempt is doing. */
@@ -29,31 +38,21 @@ export interface AttemptState {
   calls: Set<Promise<unknown>>;
 }
 
-type Memo = { value?: Json; pinned: boolean };
-
-/** Once people or the outside world have seen what a result led to, no later attempt may replace it. */
-export function pin(state: AttemptState): void {
-  for (const name of state.unpinned.splice(0)) state.notes.set(name, { ...state.notes.get<Memo>(name), pinned: true });
-}
-
-export function createHost(state: AttemptState, prefix = ""): Host {
-  const { scope, task, notes, control } = state;
+/** `within` are the asks that this host works for, outermost first. */
+export function createHost(state: AttemptState, prefix = "", within: readonly string[] = []): Host {
+  const { scope, task, notes, trail, control } = state;
   const asked = new Map<string, number>();
+  // Code that caught a suspension has no answer. It may replay what it did before, but must begin nothing new.
   let suspended = false;
 
   function claim(kind: string, name: string): string {
     control.signal.throwIfAborted();
-    // Code that caught the suspension has no answer, and must not act as if it had.
-    if (suspended) throw new Suspension();
-    const claimed = `${kind}:${prefix}${name}`;
-    if (state.names.has(claimed)) {
-      throw new CountersignError(
-        "name-reused",
-        `"${task.node}" used the name "${name}" for two ${kind}s. Each needs its own.`,
-      );
-    }
-    state.names.add(claimed);
-    return claimed;
+    return trail.claim(kind, prefix + name, name);
+  }
+
+  async function beforeEffect(): Promise<void> {
+    trail.pin(within);
+    await Promise.all([notes.save(), scope.beforeEffect?.()]);
   }
 
   function track<T>(work: () => Promise<T>): Promise<T> {
@@ -62,6 +61,7 @@ export function createHost(state: AttemptState, prefix = ""): Host {
       () => state.calls.delete(over),
       (error) => {
         suspended ||= error instanceof Suspension;
+        if (isFatal(error)) state.fatal.push(error);
         state.calls.delete(over);
       },
     );
@@ -76,20 +76,24 @@ export function createHost(state: AttemptState, prefix = ""): Host {
     get signal() {
       return control.signal;
     },
-    within: (name) => createHost(state, `${prefix}${name}/`),
+    within: (name) => createHost(state, `${prefix}${name}/`, within),
     checkBudget: () => scope.meter.check(),
     spend: (use) => scope.meter.spend(use),
     emitText: (agent, text) => scope.core.events.emit(scope.run.id, { type: "text", node: task.node, agent, text }),
-    runGraph: (graph, input) => track(async () => state.runGraph(state, claim("graph", graph.name), graph, input)),
+    runGraph: (graph, input) =>
+      track(async () => state.runGraph(state, { name: claim("graph", graph.name), graph, input, beforeEffect })),
 
     ask: <In, Out>(askable: Askable<In, Out>, input: In) =>
       track(async () => {
         // Named by content, not by order: concurrent asks can come in another order when the step runs again.
-        const content = `${askable.name}.${digestOf(storable(input ?? null, `What was asked of "${askable.name}"`)).slice(0, 12)}`;
-        const count = (asked.get(content) ?? 0) + 1;
-        asked.set(content, count);
-        claim("ask", `${content}.${count}`);
-        return askable["~ask"](input, createHost(state, `${prefix}${content}.${count}/`));
+        const family = `${prefix}${askable.name}.`;
+        const content = family + digestOf(storable(input ?? null, `What was asked of "${askable.name}"`)).slice(0, 12);
+        asked.set(content, (asked.get(content) ?? 0) + 1);
+        const name = `${content}.${asked.get(content)}`;
+        control.signal.throwIfAborted();
+        if (suspended && !trail.wasAsked(name)) throw new Suspension();
+        await trail.enterAsk(name, family, askable.name);
+        return askable["~ask"](input, createHost(state, `${name}/`, [...within, name]));
       }),
 
     remember: <T>(label: string, compute: () => T | Promise<T>) =>
@@ -97,6 +101,7 @@ export function createHost(state: AttemptState, prefix = ""): Host {
         const name = claim("result", label);
         let memo = notes.get<Memo>(name);
         if (!memo) {
+          if (suspended) throw new Suspension();
           // Saved only when more work follows, so a step with one model call needs no extra commit.
           await notes.save();
           const value = await compute();
@@ -104,23 +109,23 @@ export function createHost(state: AttemptState, prefix = ""): Host {
           memo = { ...(value === undefined ? {} : { value: storable(value, `The result "${label}"`) }), pinned: false };
           notes.set(name, memo);
         }
-        if (!memo.pinned) state.unpinned.push(name);
+        trail.used(name, memo);
         return (memo.value === undefined ? undefined : storable(memo.value)) as T;
       }),
 
     once: <T>(name: string, perform: (key: string) => T | Promise<T>, { lookup }: OnceOptions<T> = {}) =>
       track(async () => {
         claim("effect", name);
-        pin(state);
-        await notes.save();
-        const call = { path: `${state.path}/${prefix}${name}`, perform, lookup, signal: control.signal };
-        return (await scope.effects.once(scope.store, call)) as T;
+        const path = `${state.path}/${prefix}${name}`;
+        if (suspended && (await findEffect(scope.store, path))?.status !== "done") throw new Suspension();
+        await beforeEffect();
+        return (await scope.effects.once(scope.store, { path, perform, lookup, signal: control.signal })) as T;
       }),
 
     request(request) {
       // The digest is part of the name, so an answer can never be taken for one to other content.
       const name = claim("request", digestOf(request.subject).slice(0, 32));
-      pin(state);
+      trail.pin();
       const answer = task.answers?.[name];
       if (answer !== undefined) return storable(answer);
       state.requests.set(name, { name, series: `${task.node}#${task.visit}/${name}`, request });
@@ -128,4 +133,11 @@ export function createHost(state: AttemptState, prefix = ""): Host {
       throw new Suspension();
     },
   };
+}
+
+function isFatal(error: unknown): boolean {
+  return (
+    error instanceof Interruption ||
+    (error instanceof CountersignError && [EFFECT_UNKNOWN, "changed-code"].includes(error.code))
+  );
 }

@@ -1,10 +1,9 @@
 import { type Checkpoint, type Transition, taskKey } from "../workflow/checkpoint.js";
 import { Rejection, Suspension } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
-import type { Graph } from "../workflow/graph.js";
 import { type Json, storable } from "../workflow/json.js";
 import { answer, apply, begin, phaseOf } from "../workflow/superstep.js";
-import { type AttemptState, pin } from "./host.js";
+import type { AttemptState, GraphCall } from "./host.js";
 import type { Scope } from "./scope.js";
 import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 
@@ -12,11 +11,11 @@ import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 type Nested = { checkpoint: Checkpoint; open: Transition["opened"] };
 
 /** Runs a graph inside a step, on the same supersteps as any other. Its open requests become the step's own. */
-export async function runNested(state: AttemptState, name: string, graph: Graph, input: unknown): Promise<Json[]> {
+export async function runNested(state: AttemptState, { name, graph, input, beforeEffect }: GraphCall): Promise<Json[]> {
   const { notes, task } = state;
-  const scope: Scope = { ...state.scope, signal: state.control.signal, prefix: `${state.path}/${name}/` };
+  const scope: Scope = { ...state.scope, beforeEffect, signal: state.control.signal, prefix: `${state.path}/${name}/` };
   const outerName = (request: { task: string; name: string }): string => `${name}/${request.task}/${request.name}`;
-  pin(state);
+  state.trail.pin();
 
   let nested = notes.get<Nested>(name) ?? follow([], begin(graph, input));
   for (const request of nested.open) {

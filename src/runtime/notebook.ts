@@ -5,6 +5,7 @@ import type { Json } from "../workflow/json.js";
 
 export const OUTCOME = "outcome";
 export const FAILURES = "failures";
+export const ASKS = "asks";
 
 /** What one unfinished task has done: remembered results, failed attempts, and its outcome while siblings still run. */
 export class TaskNotes {
@@ -41,7 +42,8 @@ export class TaskNotes {
 
   /** Forgets the remembered results that no effect or request has built on, so the next attempt can do better. */
   forgetUnpinned(): void {
-    for (const [name, value] of this.#values) if ((value as { pinned?: boolean }).pinned === false) this.delete(name);
+    for (const [name, value] of this.#values)
+      if (name.startsWith("result:") && !(value as { pinned: boolean }).pinned) this.delete(name);
   }
 
   /** Resolves once all notes so far are on disk, in one commit with `alongside`. */

@@ -27,7 +27,13 @@ export async function awaitedWithStandIns(
   const named = awaited(request, run);
   if (!named || request.askOf) return named;
   const now = core.clock.now();
-  const standIns = new Set((await activeStandIns(core.db, now)).map(({ standIn }) => standIn));
+  const active = await activeStandIns(core.db, now);
+  if (active.length === 0) return named;
+  // Look-ups are rationed, so only the stand-ins of people who are awaited get one.
+  const people = new Set(
+    (await Promise.all(named.map(async (id) => (await core.options.directory?.membersOf?.(id)) ?? id))).flat(),
+  );
+  const standIns = new Set(active.filter(({ principal }) => people.has(principal)).map(({ standIn }) => standIn));
   for (const id of standIns) {
     const vote = voteOf(request, run, await actorFor(core, request, id), now);
     if ("reason" in vote || vote.seat === id) standIns.delete(id);

@@ -1,10 +1,11 @@
 import { dueAt } from "../review/deadlines.js";
-import { freshProgress } from "../review/progress.js";
+import { freshProgress, inheritingBars } from "../review/progress.js";
 import { type Answer, type RequestHead, requestId, responseTo, type StoredRequest } from "../review/request.js";
 import { awaited } from "../review/seats.js";
 import type { WorkflowSettings } from "../review/settings.js";
 import { awaitNobody, involve } from "../store/involvement.js";
-import { insertRequest, updateRequest } from "../store/requests.js";
+import { allRequests, insertRequest, updateRequest } from "../store/requests.js";
+import { runStore } from "../store/run-store.js";
 import type { Run } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { digestOf } from "../workflow/json.js";
@@ -47,7 +48,9 @@ export async function openRequest(
     subject,
     digest: digestOf(subject),
   };
-  const progress = freshProgress(settingsOf(core, run), amount, now, previous);
+  const fresh = freshProgress(settingsOf(core, run), amount, now, previous);
+  const progress =
+    run.parent && !previous ? inheritingBars(fresh, await allRequests(runStore(core.db, run.parent))) : fresh;
   const { series, task, name } = opened;
   const place = {
     runId: run.id,
@@ -60,7 +63,12 @@ export async function openRequest(
     step: change.nextStep,
   };
   const askOf = terms.askOf === "requester" ? run.requester : undefined;
-  const opening: StoredRequest = Object.assign({ view, terms, askOf, status: "open" as const }, shown, place, progress);
+  const opening: StoredRequest = Object.assign(
+    { view, terms, askOf, channel: previous?.channel ?? reviewChannel(core, run), status: "open" as const },
+    shown,
+    place,
+    progress,
+  );
   const request = await checkedIfQuick(core, run, opening);
   change.write(insertRequest(change.store, request, dueAt(request)));
   track(core, change, request);
@@ -147,6 +155,6 @@ function track(core: Core, change: Change, request: RequestHead): void {
   if (!run.origin || request.status !== "open") return;
   const row = { runId: run.id, ordinal: request.ordinal, role: "awaited", at: request.openedAt } as const;
   const requester = request.askOf || request.policy.selfApproval ? "" : run.requester;
-  const keys = awaited(request, run) ?? [`#${reviewChannel(core, run)}`, ...request.handovers.map(({ to }) => to)];
+  const keys = awaited(request, run) ?? [`#${request.channel}`, ...request.handovers.map(({ to }) => to)];
   change.write(keys.map((who) => involve({ ...row, who, requester })));
 }

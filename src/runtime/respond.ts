@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { judge, type Verdict } from "../review/judge.js";
+import { type Case, judge, type Verdict } from "../review/judge.js";
 import { withVote } from "../review/progress.js";
 import type { Refusal } from "../review/refusal.js";
 import {
@@ -47,6 +47,8 @@ export type Response = z.input<typeof ResponseSchema>;
 export interface Via {
   route: string;
   sentAt: number;
+  /** An app sent it, which may have been in a person's name. */
+  byApp?: boolean;
   commitWith(verdict: Verdict): Statement[];
 }
 
@@ -69,6 +71,7 @@ export async function respond(core: Core, requestId: string, input: Response, vi
       const ruling = await rule(core, change, ordinal, answer, {
         digest: response.digest,
         sentAt: via?.sentAt ?? change.now,
+        byApp: via?.byApp,
       });
       record(change, ordinal, answer, ruling, via?.route ?? "library");
       await carryOut(core, change, answer, ruling);
@@ -115,7 +118,7 @@ async function rule(
   change: Change,
   ordinal: number,
   answer: Answer,
-  sent: { digest?: string; sentAt: number },
+  sent: Pick<Case, "digest" | "sentAt" | "byApp">,
 ): Promise<Ruling> {
   const { run, store } = change;
   const named =
@@ -159,7 +162,7 @@ async function identify(core: Core, request: RequestHead, { by, decision }: Answ
   } catch (error) {
     // What someone typed is worth trying again later. So is a click that only met a rate limit.
     const passing = error instanceof StepError && error.transient;
-    if (passing && (error.retryAfterMs > 0 || (decision !== "approve" && !error.untouched))) throw error;
+    if (passing && (error.retryAfterMs > 0 || decision !== "approve")) throw error;
     core.log.warn({ by, err: error }, "A person could not be looked up");
     return undefined;
   }

@@ -8,20 +8,13 @@ import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import { type Json, storable } from "../workflow/json.js";
 import { exportAudit, forgetRuns, sealRuns, type Verification, verifyDatabase } from "./audit/index.js";
-import {
-  cancel,
-  draftRun,
-  type ResumeOptions,
-  type RetryOptions,
-  resume,
-  retry,
-  type StartOptions,
-} from "./control.js";
+import { cancel, draftRun, type RetryOptions, retry, type StartOptions } from "./control.js";
 import { diagnose } from "./diagnosis.js";
 import { Engine } from "./engine.js";
 import { type RunEvent, settles } from "./events.js";
 import type { RuntimeOptions } from "./options.js";
 import { type Response, respond } from "./respond.js";
+import { type ResumeOptions, resume } from "./resume.js";
 import { listStalled, type StalledRun } from "./stalled.js";
 import { applyPolicy, handOver, nameStandIn, nudge, reassign, steward } from "./stewardship.js";
 import {
@@ -119,6 +112,8 @@ export class Runtime {
     const engine = this.#open;
     const stream = engine.events.stream(id, ({ type }) => id !== undefined && type === "run.ended");
     if (id === undefined) return stream;
+    // Whoever reads the stream gets the error. Until then it must not bring the process down.
+    stream.on("error", () => {});
     engine.ledger
       .change(id, ({ run }) => hasEnded(run.status))
       .then(

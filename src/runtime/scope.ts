@@ -23,6 +23,8 @@ export interface Scope {
   signal: AbortSignal;
   /** Aborts as soon as the runtime starts to close. */
   closing: AbortSignal;
+  /** For a nested graph: lets the step that runs it record that an effect is about to begin. */
+  beforeEffect?(): Promise<void>;
   /** Leads the paths of a nested graph's tasks. */
   prefix: string;
 }

@@ -75,11 +75,15 @@ async function diagnose(db: Database, { run, cause, message, since, undelivered 
   const open = await openRequests(runStore(db, run.id));
   const request = open.find(({ blocked }) => blocked) ?? open[0];
   const waitingFor = request && awaited(request, run);
-  const remedies = remediesFor(cause, undelivered).filter((remedy) => !(request?.askOf && remedy === "reassign"));
+  const remedies = remediesFor(run.stall?.effect && !undelivered ? EFFECT_UNKNOWN : cause, undelivered).filter(
+    (remedy) => !(request?.askOf && remedy === "reassign"),
+  );
+  const partly =
+    cause === UNANSWERED && request?.votes.length ? "It has some of its approvals, but not all." : undefined;
   return {
     run: summarise(run),
     cause,
-    message,
+    message: partly ?? message,
     since: iso(since),
     ...(request && { request: request.id, waitingFor }),
     remedies,

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
-import type { Statement } from "../store/database.js";
+import { isStorageError, type Statement } from "../store/database.js";
+import { listEffects } from "../store/effects.js";
 import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
 import { backoff } from "../workflow/duration.js";
-import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
+import { CountersignError, Interruption, messageOf, StepError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import type { Graph } from "../workflow/graph.js";
 import { excusingJoin } from "../workflow/joins.js";
@@ -13,6 +14,7 @@ import type { RunGraph } from "./host.js";
 import { FAILURES, OUTCOME } from "./notebook.js";
 import { tellNotice } from "./notices.js";
 import type { Scope } from "./scope.js";
+import { Diverged } from "./trail.js";
 
 const ATTEMPTS_IF_TRANSIENT = 3;
 /** A longer pause is spent stalled, where people can see it. */
@@ -26,6 +28,7 @@ export class TaskFailure extends CountersignError {
   override name = "TaskFailure";
   readonly node: string;
   readonly effect: string | undefined;
+  readonly issue: number | undefined;
   /** Set if waiting may mend it. */
   readonly retryAt: number | undefined;
 
@@ -36,7 +39,12 @@ export class TaskFailure extends CountersignError {
     });
     this.node = cause instanceof TaskFailure ? `${node}/${cause.node}` : node;
     this.effect =
-      cause instanceof TaskFailure ? cause.effect : cause instanceof UnknownOutcome ? cause.path : undefined;
+      cause instanceof TaskFailure
+        ? cause.effect
+        : cause instanceof UnknownOutcome || cause instanceof Diverged
+          ? cause.path
+          : undefined;
+    this.issue = cause instanceof TaskFailure || cause instanceof UnknownOutcome ? cause.issue : undefined;
     this.retryAt = cause instanceof TaskFailure ? cause.retryAt : isTransient(cause) ? retryAt : undefined;
   }
 }
@@ -105,8 +113,11 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
   const notes = scope.notebook.of(scope.prefix + taskKey(work.task));
   for (;;) {
     const { count, notBefore } = notes.get<Failures>(FAILURES) ?? { count: 0, notBefore: 0 };
-    if (notBefore > clock.now())
-      await clock.sleep(notBefore - clock.now(), AbortSignal.any([scope.signal, scope.closing]));
+    if (notBefore > clock.now()) {
+      await clock.sleep(notBefore - clock.now(), AbortSignal.any([scope.signal, scope.closing])).catch(() => {
+        throw new Interruption();
+      });
+    }
     scope.signal.throwIfAborted();
     const which = { node: node.id, attempt: count + 1 };
     events.emit(scope.run.id, { type: "executor.started", ...which });
@@ -116,25 +127,35 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       return outcome;
     } catch (error) {
       scope.signal.throwIfAborted();
+      if (error instanceof Interruption) throw error;
       events.emit(scope.run.id, { type: "executor.failed", ...which, error: messageOf(error) });
       const pause = Math.max(backoff(which.attempt, node.backoffMs), isTransient(error) ? error.retryAfterMs : 0);
       const failure = new TaskFailure(node.id, error, clock.now() + pause);
-      const needsPerson = failure.code === EFFECT_UNKNOWN || failure.code === "limit";
+      const needsPerson = [EFFECT_UNKNOWN, "limit", "changed-code"].includes(failure.code);
       const attempts =
         node.attempts ?? (isTransient(error) && pause <= LONGEST_QUIET_PAUSE ? ATTEMPTS_IF_TRANSIENT : 1);
       const again = !needsPerson && which.attempt < attempts;
 
-      if (failure.retryAt === undefined && failure.code !== "limit") notes.forgetUnpinned();
+      if (failure.retryAt === undefined && !needsPerson) notes.forgetUnpinned();
       notes.set(FAILURES, { count: which.attempt, notBefore: again ? clock.now() + pause : 0 });
       await notes.save();
       if (again) continue;
 
       const status = failure.code === "timeout" ? "timed-out" : "failed";
-      if (!needsPerson && excusingJoin(graph, node.id, status))
+      if (!needsPerson && excusingJoin(graph, node.id, status) && (await isExcusable(scope, work, error)))
         return { kind: "missing", status, error: messageOf(error) };
       throw failure;
     }
   }
+}
+
+/** A join goes on without a step that failed, but not without a fault of the graph, the database or an effect. */
+async function isExcusable({ core, run, prefix }: Scope, { task }: Work, error: unknown): Promise<boolean> {
+  let root = error;
+  while (root instanceof TaskFailure) root = root.cause;
+  if (root instanceof GraphFault || isStorageError(root)) return false;
+  const effects = await listEffects(core.db, run.id);
+  return !effects.some(({ path, status }) => status === "begun" && path.startsWith(`${prefix}${taskKey(task)}/`));
 }
 
 function isTransient(error: unknown): error is StepError {

@@ -38,7 +38,7 @@ export interface RunResult<Out> extends RunView<Out> {
 /** A built graph. It can also be a node of another graph, or be asked from inside a step. */
 export interface Workflow<In = never, Out = unknown> extends Target<In>, Source<Out>, Askable<In, Out[]> {
   readonly description: string | undefined;
-  readonly input: z.ZodType<unknown, In>;
+  readonly input: z.ZodType;
   readonly graph: Graph;
   /** Runs in memory, with no set-up, until the run ends or waits. Throws if it stalls. */
   run(input: In, options?: RunOptions): Promise<RunResult<Out>>;
@@ -79,7 +79,7 @@ export class WorkflowBuilder<In, Out> extends GraphBuilder<In, Out> {
       "~target": node["~target"],
       "~source": node["~source"] as Source<Out>["~source"],
       description: this.#description,
-      input: graph.start.input as z.ZodType<unknown, In>,
+      input: graph.start.input,
       graph,
       run: (input: In, options?: RunOptions) => runInMemory<Out>(graph, input, options),
       toMermaid: () => toMermaid(graph),
@@ -91,23 +91,31 @@ export class WorkflowBuilder<In, Out> extends GraphBuilder<In, Out> {
 async function runInMemory<Out>(
   graph: Graph,
   input: unknown,
-  { by = "requester", onEvent, signal, ...options }: RunOptions = {},
+  { by = "requester", onEvent, signal: given, ...options }: RunOptions = {},
 ): Promise<RunResult<Out>> {
-  signal?.throwIfAborted();
+  given?.throwIfAborted();
   const engine = new Engine(openSqlite(IN_MEMORY, "driver"), { ...options, workflows: [{ graph }] });
   const runtime = new Runtime(engine);
   // With no timer, a result that nobody answers keeps nothing alive.
   await engine.drive({ poll: false });
-  if (onEvent) engine.events.listen(undefined, (event, run) => event && onEvent({ ...structuredClone(event), run }));
+  const listenerFailed = new AbortController();
+  const signal = AbortSignal.any([listenerFailed.signal, ...(given ? [given] : [])]);
+  engine.events.listen(undefined, (event, run) => {
+    try {
+      if (event) onEvent?.({ ...structuredClone(event), run });
+    } catch (error) {
+      listenerFailed.abort(error);
+    }
+  });
   const { id } = await runtime.start(graph.name, input, { by });
   const abort = (): Promise<void> => runtime.close({ grace: 0 });
 
   async function settle(): Promise<RunResult<Out>> {
-    signal?.addEventListener("abort", abort);
-    if (signal?.aborted) await abort();
+    signal.addEventListener("abort", abort);
+    if (signal.aborted) await abort();
     const view = (await runtime.settled(id).finally(() => {
-      signal?.removeEventListener("abort", abort);
-      signal?.throwIfAborted();
+      signal.removeEventListener("abort", abort);
+      signal.throwIfAborted();
     })) as RunView<Out>;
     if (view.stall) throw new CountersignError(view.stall.cause, view.stall.message);
     return {

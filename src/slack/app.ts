@@ -10,6 +10,7 @@ import { commandsFor, type Installed } from "./commands.js";
 import { type Connection, type Credentials, connect } from "./connection.js";
 import type { Desk } from "./desk.js";
 import { BAD_TOKEN, hasCause, isRefusal } from "./errors.js";
+import { SlackFiles } from "./files.js";
 import { handle } from "./in/handle.js";
 import { catchUp, sweep } from "./in/sweep.js";
 import { postSealDaily } from "./out/alerts.js";
@@ -73,7 +74,8 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     clock,
     log,
   });
-  const desk: Desk = { engine, api, poster, people, bot, settings, commands, label };
+  const files = new SlackFiles(api, credentials);
+  const desk: Desk = { engine, api, files, poster, people, bot, settings, commands, closing: signal, label };
 
   engine.catchUp = (runId, card) => catchUp(desk, runId, card);
   engine.onSeal = (seal) => postSealDaily(desk, seal);

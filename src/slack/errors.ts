@@ -58,9 +58,9 @@ export function slackError(method: string, channel: string | undefined, error: u
   }
 }
 
-/** Slack has said no, and will say so again until someone changes something. */
+/** Slack has said no to this one thing. A refused token is no such refusal: it stops everything, like an outage. */
 export function isRefusal(error: unknown): error is StepError & { untouched: true } {
-  return error instanceof StepError && error.untouched && error.retryAfterMs === 0;
+  return error instanceof StepError && error.untouched && error.retryAfterMs === 0 && error.code !== BAD_TOKEN;
 }
 
 export function hasCause(error: unknown, ...causes: string[]): error is StepError {

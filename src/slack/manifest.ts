@@ -1,4 +1,5 @@
 import type { AppsManifestValidateArguments } from "@slack/web-api";
+import { offersOf } from "../runtime/subcommands.js";
 import { usageOf } from "../workflow/form.js";
 import { type Command, MAIN_COMMAND } from "./commands.js";
 import { METHODS } from "./methods.js";
@@ -19,6 +20,10 @@ const EVENTS = [
 /** The Slack app that these commands need: in HTTP mode if `url` is given, else in Socket Mode. */
 export function manifestFor(commands: readonly Command[], url?: string): Manifest {
   const scopes = new Set(["commands" as const, ...Object.values(METHODS).flatMap((method) => method.scopes)]);
+  // Any subcommand may answer with a file, but only some take one.
+  const offers = commands.flatMap(offersOf);
+  if (offers.length === 0) scopes.delete("files:write");
+  if (!offers.some(({ subcommand }) => subcommand.takesFile)) scopes.delete("files:read");
   const slashCommands = [
     ...commands.map(({ command, description, form }) => ({ command, description, usage_hint: usageOf(form) })),
     { command: MAIN_COMMAND, description: "See and mend Countersign's runs", usage_hint: "help" },

@@ -4,12 +4,14 @@ import type { Person } from "../review/policy.js";
 import type { Clock } from "../runtime/clock.js";
 import type { Directory } from "../runtime/options.js";
 import { NOT_IN_CHANNEL } from "../runtime/stalled.js";
+import { StepError } from "../workflow/errors.js";
 import type { SlackApi } from "./api.js";
-import { hasCause } from "./errors.js";
+import { hasCause, isRefusal } from "./errors.js";
 
 /** Someone who is removed from a group stops counting within this time. */
 const FRESH_FOR = 30_000;
 
+const MOST_TOLD_OF_A_GROUP = 20;
 const NEVER_ABORTS = new AbortController().signal;
 
 export interface Identity {
@@ -43,7 +45,10 @@ export class People implements Directory {
     const [{ standing }, members] = await Promise.all([
       this.#account(id),
       Promise.all(groups.map((group) => this.membersOf(group))),
-    ]);
+    ]).catch((error) => {
+      // Trying again would not help, so the person is told at once.
+      throw isRefusal(error) ? new StepError(error.code, error.message, { untouched: true }) : error;
+    });
     return { id, standing, groups: groups.filter((_, index) => members[index]?.includes(id)) };
   }
 
@@ -55,7 +60,36 @@ export class People implements Directory {
 
   async membersOf(usergroup: string): Promise<string[] | undefined> {
     if (!isGroup(usergroup)) return undefined;
-    return this.#ask(usergroup, async () => (await this.#api.call("usergroups.users.list", { usergroup })).users ?? []);
+    return this.#ask(usergroup, async () => {
+      const group = await this.#api.call("usergroups.users.list", { usergroup }).catch((error) => {
+        if (hasCause(error, "no_such_subteam")) return { users: [] };
+        throw error;
+      });
+      return group.users ?? [];
+    });
+  }
+
+  /** One call for all groups, since Slack allows only twenty a minute for single ones. */
+  async groupsOf(user: string): Promise<string[]> {
+    const groups = await this.#ask("groups", async () => {
+      const askedAt = this.#clock.now();
+      const { usergroups = [] } = await this.#api.call("usergroups.list", { include_users: true });
+      for (const { id = "", users = [] } of usergroups)
+        this.#answers.set(id, { askedAt, answer: Promise.resolve(users) });
+      return usergroups;
+    });
+    return groups.flatMap(({ id, users }) => (id && users?.includes(user) ? id : []));
+  }
+
+  /** Of these people, those whom a mention in the channel would not reach. A group counts as reached if one member is. */
+  async unreached(ids: readonly string[], channel: string): Promise<string[]> {
+    const found = new Set<string>();
+    for (const id of channel.startsWith("D") ? [] : ids) {
+      const people = (await this.membersOf(id)) ?? [id];
+      const reached = await Promise.all(people.map((person) => this.isIn(person, channel)));
+      if (!reached.includes(true)) for (const person of people.slice(0, MOST_TOLD_OF_A_GROUP)) found.add(person);
+    }
+    return [...found];
   }
 
   /** Those under `admins`, and the workspace's own admins and owners. */

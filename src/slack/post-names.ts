@@ -1,6 +1,8 @@
 /** The names under which a run's messages are stored. */
 export const postName = {
   card: (card: number): string => `card ${card}`,
+  moved: (card: string, ts: string): string => `${card.replace("card", "moved")} ${ts}`,
+  invitation: (card: number, person: string): string => `invitation ${card} ${person}`,
   announcement: (request: number): string => `version ${request}`,
   part: (request: number, index: number): string => `version ${request} ${index}`,
   turn: (request: number, turn: number): string => `turn ${request} ${turn}`,
@@ -15,9 +17,9 @@ export const postName = {
 /** What a message is, if replies to it mean something. */
 export function threadKind(
   name: string,
-): { kind: "card"; card: number } | { kind: "question"; card: number; from: string } | undefined {
+): { kind: "card" | "moved"; card: number } | { kind: "question"; card: number; from: string } | undefined {
   const [kind, card, from = ""] = name.split(" ");
-  if (kind === "card") return { kind, card: Number(card) };
+  if (kind === "card" || kind === "moved") return { kind, card: Number(card) };
   return kind === "question" ? { kind, card: Number(card), from } : undefined;
 }
 

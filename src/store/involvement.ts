@@ -47,14 +47,9 @@ export function involvementOf(
   );
 }
 
-/** The distinct keys that begin with `prefix`, found with one index look-up each. */
-export async function involvedKeys(db: Database, prefix: string): Promise<string[]> {
-  const keys: string[] = [];
-  for (;;) {
-    const [next] = await db.query<{ who: string }>("SELECT who FROM involvement WHERE who > ? ORDER BY who LIMIT 1", [
-      keys.at(-1) ?? prefix,
-    ]);
-    if (!next?.who.startsWith(prefix)) return keys;
-    keys.push(next.who);
-  }
+export async function isAnyInvolved(db: Database, prefix: string): Promise<boolean> {
+  const [next] = await db.query<{ who: string }>("SELECT who FROM involvement WHERE who > ? ORDER BY who LIMIT 1", [
+    prefix,
+  ]);
+  return next?.who.startsWith(prefix) ?? false;
 }

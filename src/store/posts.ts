@@ -47,8 +47,15 @@ export function livePostsIn(db: Database, channel: string): Promise<Post[]> {
   return selectPosts(db, `channel = ? AND ts IS NOT NULL AND thread IS NULL AND ${unfinished}`, [channel]);
 }
 
+/** Those whose last update failed. */
+export function undrawnPostsIn(db: Database, channel: string): Promise<Post[]> {
+  return selectPosts(db, "channel = ? AND digest = ''", [channel]);
+}
+
+/** Whether a message that people can answer may be in the channel without our knowing its id. */
 export async function hasUnconfirmedPost(db: Database, channel: string): Promise<boolean> {
-  const sql = "SELECT 1 FROM posts WHERE channel = ? AND ts IS NULL AND thread IS NULL LIMIT 1";
+  const sql =
+    "SELECT 1 FROM posts WHERE channel = ? AND ts IS NULL AND (name LIKE 'card %' OR name LIKE 'question %') LIMIT 1";
   return (await db.query(sql, [channel])).length > 0;
 }
 

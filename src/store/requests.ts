@@ -1,6 +1,7 @@
 import { NO_PROGRESS } from "../review/progress.js";
 import {
   type Progress,
+  parseRequestId,
   type RequestHead,
   type RequestStatus,
   requestId,
@@ -8,7 +9,7 @@ import {
 } from "../review/request.js";
 import { digestOf } from "../workflow/json.js";
 import { Damaged, type Database, type SqlValue, type Statement } from "./database.js";
-import type { RunStore } from "./run-store.js";
+import { type RunStore, runStore } from "./run-store.js";
 
 interface RequestRow {
   ordinal: number;
@@ -71,6 +72,16 @@ export async function findRequest(store: RunStore, ordinal: number): Promise<Req
   return (await selectHeads(store, "AND ordinal = ?", [ordinal]))[0];
 }
 
+export function requestHead(db: Database, id: string): Promise<RequestHead | undefined> {
+  const { runId = "", ordinal = 0 } = parseRequestId(id) ?? {};
+  return findRequest(runStore(db, runId), ordinal);
+}
+
+export async function requestNamed(db: Database, id: string): Promise<StoredRequest | undefined> {
+  const head = await requestHead(db, id);
+  return head && withContent(runStore(db, head.runId), head);
+}
+
 export async function latestOfSeries(store: RunStore, series: string): Promise<RequestHead | undefined> {
   return (await selectHeads(store, "AND series = ? ORDER BY ordinal DESC LIMIT 1", [series]))[0];
 }
@@ -109,6 +120,7 @@ const PROGRESS: Record<keyof Progress, true> = {
   policy: true,
   amount: true,
   askOf: true,
+  channel: true,
   votes: true,
   answer: true,
   closedStep: true,

@@ -13,8 +13,10 @@ export interface Stall {
   /** In plain words, with what mends it. */
   message: string;
   node?: string;
-  /** The effect whose outcome is unknown. */
+  /** The effect, or the step, that only a person can allow to happen again. */
   effect?: string;
+  /** Which of the keys issued for that effect is in doubt. */
+  issue?: number;
 }
 
 export interface Usage {

@@ -3,16 +3,22 @@ import type { MissingBranch } from "./graph.js";
 import type { Json, JsonObject } from "./json.js";
 import type { TaskRequest } from "./request.js";
 
+/** Where a message comes from, as far as later nodes need to know. */
+export type Lineage = {
+  /** The series whose revision it descends from. */
+  revises?: string[];
+  /** Which one it descends from, wherever a step sent several: "1/0/" is the first sent for the second. */
+  item?: string;
+};
+
 /** One message on its way into one node. */
-export type Task = {
+export type Task = Lineage & {
   node: string;
   /** Counts the node's messages in this run, from 1. */
   visit: number;
   input: Json;
   /** The message as sent, kept only when the node's schema transforms it. */
   sent?: Json;
-  /** The series whose revision this message descends from. */
-  revises?: string[];
   /** Names of its open requests. */
   open?: string[];
   /** Set while nothing has been answered since it last ran. */
@@ -25,7 +31,7 @@ export type Branch<T> =
   { source: string; status: "done"; value: T } | { source: string; status: MissingBranch; error: string };
 
 /** A branch that has reached a join and waits for the others. */
-export type Arrival = { to: string; branch: Branch<Json>; revises?: string[] };
+export type Arrival = Lineage & { to: string; branch: Branch<Json> };
 
 /** All that a graph needs in order to go on. */
 export type Checkpoint = {

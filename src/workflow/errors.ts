@@ -39,6 +39,11 @@ export class Suspension extends Error {
   override message = "This step is waiting for a person.";
 }
 
+/** Unwinds an executor because the runtime is closing. It is no failure: the executor runs again at the next open. */
+export class Interruption extends Suspension {
+  override name = "Interruption";
+}
+
 /** A person rejected a review inside a workflow that was asked as part of a step. */
 export class Rejection extends Error {
   override name = "Rejection";

@@ -33,7 +33,7 @@ const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 export function executor<Input extends z.ZodType, Result, Sends extends z.ZodType = z.ZodNever>(
   options: ExecutorOptions<Input, Sends, Result>,
-): Executor<z.input<Input>, Exclude<Awaited<Result>, void> | z.output<Sends>> {
+): Executor<z.input<Input>, Exclude<Awaited<Result>, void> | z.input<Sends>> {
   const { id, input, sends, retry, timeout = DEFAULT_TIMEOUT } = options;
   if (retry && !(Number.isInteger(retry.attempts) && retry.attempts >= 1)) {
     throw new CountersignError("bad-graph", `"${id}" needs a whole number of attempts, 1 or more.`);

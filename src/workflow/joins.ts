@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Arrival, Branch, Task } from "./checkpoint.js";
+import type { Arrival, Branch, Checkpoint, Lineage } from "./checkpoint.js";
 import { type Graph, type Join, type MissingBranch, outletsOf, reachable } from "./graph.js";
 import type { Json } from "./json.js";
 
@@ -33,31 +33,71 @@ export function excusingJoin(
   return undefined;
 }
 
-/** One round of the join, in declared order, if each source has arrived or may be skipped. */
-export function fullRound(graph: Graph, join: Join, arrivals: Arrival[], tasks: Task[]): Arrival[] | undefined {
-  const first = new Map<string, Arrival>();
-  for (const arrival of arrivals) {
-    if (arrival.to === join.to && !first.has(arrival.branch.source)) first.set(arrival.branch.source, arrival);
-  }
-  const absent = join.sources.filter((source) => !first.has(source));
-  if (absent.length === join.sources.length) return undefined;
-  if (absent.length > 0) {
-    if (!join.allow.includes("skipped")) return undefined;
-    const coming = outletsAhead(graph, join, arrivals, tasks);
-    if (absent.some((source) => coming.has(source))) return undefined;
-  }
-  return join.sources.map((source) => first.get(source) ?? { to: join.to, branch: skipped(source) });
+export interface Round {
+  item: string;
+  /** In declared order. */
+  arrivals: Arrival[];
 }
 
-/** The outlets that work still under way could send from before this join fires. */
-function outletsAhead(graph: Graph, join: Join, arrivals: Arrival[], tasks: Task[]): Set<string> {
-  const live = [...tasks.map((task) => task.node), ...arrivals.map((arrival) => arrival.to)];
+/**
+ * The rounds in which each source has arrived or may be skipped. A round holds branches of one item only, so two orders
+ * that pass through the same branches are never mixed. A branch that was not split into items fits any.
+ */
+export function fullRounds(
+  graph: Graph,
+  join: Join,
+  { arrivals, tasks }: Pick<Checkpoint, "arrivals" | "tasks">,
+): Round[] {
+  const waiting = arrivals.filter(({ to }) => to === join.to);
+  const queues = new Map<string, Arrival[]>();
+  for (const arrival of waiting.toReversed()) {
+    const key = `${arrival.branch.source} ${arrival.item ?? ""}`;
+    queues.get(key)?.push(arrival) ?? queues.set(key, [arrival]);
+  }
+  const queueFor = (source: string, item: string): Arrival[] | undefined => {
+    const queue = queues.get(`${source} ${item}`);
+    return queue?.length ? queue : item === "" ? undefined : queueFor(source, item.replace(/\d+\/$/, ""));
+  };
+
+  const rounds: Round[] = [];
+  for (const item of new Set(waiting.map((arrival) => arrival.item ?? ""))) {
+    while (join.sources.some((source) => queues.get(`${source} ${item}`)?.length)) {
+      const found = join.sources.map((source) => queueFor(source, item));
+      const absent = join.sources.filter((_, index) => !found[index]);
+      if (absent.length > 0 && !maySkip(graph, join, absent, item, { arrivals, tasks })) break;
+      rounds.push({
+        item,
+        arrivals: join.sources.map((source, index) => found[index]?.pop() ?? { to: join.to, branch: skipped(source) }),
+      });
+    }
+  }
+  return rounds;
+}
+
+/** Only if no work on this item could still send from one of the absent sources before the join fires. */
+function maySkip(
+  graph: Graph,
+  join: Join,
+  absent: string[],
+  item: string,
+  { arrivals, tasks }: Pick<Checkpoint, "arrivals" | "tasks">,
+): boolean {
+  if (!join.allow.includes("skipped")) return false;
+  const related = ({ item: other = "" }: Lineage): boolean => other.startsWith(item) || item.startsWith(other);
+  const partOfIt = ({ to, branch, item: other = "" }: Arrival): boolean =>
+    to === join.to && absent.includes(branch.source) && other !== item && other.startsWith(item);
+  if (arrivals.some(partOfIt)) return false;
+  const live = [
+    ...tasks.filter(related).map((task) => task.node),
+    ...arrivals.filter(related).map((arrival) => arrival.to),
+  ];
   const ahead = reachable(
     graph,
     live.filter((id) => id !== join.to),
     join.to,
   );
-  return new Set([...ahead].flatMap((id) => graph.nodes.get(id) ?? []).flatMap(outletsOf));
+  const coming = new Set([...ahead].flatMap((id) => graph.nodes.get(id) ?? []).flatMap(outletsOf));
+  return !absent.some((source) => coming.has(source));
 }
 
 function skipped(source: string): Branch<Json> {

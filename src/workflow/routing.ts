@@ -1,8 +1,8 @@
-import { type Checkpoint, type Send, type Task, type Transition, taskKey } from "./checkpoint.js";
+import { type Checkpoint, type Lineage, type Send, type Task, type Transition, taskKey } from "./checkpoint.js";
 import { messageOf } from "./errors.js";
 import { GraphFault } from "./fault.js";
 import { type Edge, type Graph, type Node, outlet, type ReviewNode } from "./graph.js";
-import { fullRound } from "./joins.js";
+import { fullRounds } from "./joins.js";
 import { type Json, storable } from "./json.js";
 import { admit, changedCode, nodeFor, parseValue } from "./values.js";
 
@@ -27,13 +27,13 @@ export class Routing {
     };
   }
 
-  deliver(nodeId: string, message: Json, revises?: string[]): void {
+  deliver(nodeId: string, message: Json, lineage: Lineage = {}): void {
     const node = this.#graph.nodes.get(nodeId);
     if (!node) throw changedCode(this.#graph, `it no longer has the node "${nodeId}"`, nodeId);
-    this.next.tasks.push(this.#newTask(node, message, revises));
+    this.next.tasks.push(this.#newTask(node, message, lineage));
   }
 
-  send(from: string, { message, to }: Send, revises?: string[]): void {
+  send(from: string, { message, to }: Send, { revises, item }: Lineage): void {
     const edges = this.#graph.edges.get(from) ?? [];
     if (to !== undefined && !edges.some((edge) => edge.to.includes(to))) {
       throw new GraphFault("bad-message", `"${from}" sent a message to "${to}", but no edge leads there.`, from);
@@ -42,8 +42,14 @@ export class Routing {
     for (const edge of edges) {
       for (const target of choose(edge, message)) {
         if (to !== undefined && target !== to) continue;
-        if (edge.kind !== "fan-in") this.deliver(target, message, revises);
-        else this.next.arrivals.push({ to: target, branch: { source: from, status: "done", value: message }, revises });
+        if (edge.kind !== "fan-in") this.deliver(target, message, { revises, item });
+        else
+          this.next.arrivals.push({
+            to: target,
+            branch: { source: from, status: "done", value: message },
+            revises,
+            item,
+          });
       }
     }
   }
@@ -65,16 +71,18 @@ export class Routing {
   #fireJoins(): boolean {
     for (const to of new Set(this.next.arrivals.map((arrival) => arrival.to))) {
       const join = this.#graph.joins.get(to);
-      const round = join && fullRound(this.#graph, join, this.next.arrivals, this.next.tasks);
-      if (!round) continue;
-      const used = new Set(round);
+      const rounds = join ? fullRounds(this.#graph, join, this.next) : [];
+      if (rounds.length === 0) continue;
+      const used = new Set(rounds.flatMap(({ arrivals }) => arrivals));
       this.next.arrivals = this.next.arrivals.filter((arrival) => !used.has(arrival));
-      const revises = new Set(round.flatMap((arrival) => arrival.revises ?? []));
-      this.deliver(
-        to,
-        round.map((arrival) => arrival.branch),
-        [...revises],
-      );
+      for (const { item, arrivals } of rounds) {
+        const revises = [...new Set(arrivals.flatMap((arrival) => arrival.revises ?? []))];
+        this.deliver(
+          to,
+          arrivals.map(({ branch }) => branch),
+          { revises, item },
+        );
+      }
       return true;
     }
     return false;
@@ -127,25 +135,35 @@ export class Routing {
     }
     const series = seriesOf(task);
     const others = task.revises?.filter((other) => other !== series) ?? [];
-    this.send(from, { message: answer }, port === "revised" ? [...others, series] : others);
+    this.send(
+      from,
+      { message: answer },
+      { item: task.item, revises: port === "revised" ? [...others, series] : others },
+    );
   }
 
   #reopenEdited(node: ReviewNode, task: Task, text: string): void {
-    const revises = [...new Set([...(task.revises ?? []), seriesOf(task)])];
+    const lineage = { item: task.item, revises: [...new Set([...(task.revises ?? []), seriesOf(task)])] };
     try {
       if (!node.applyEdit) throw new Error("This review does not take edits any more.");
-      this.#openReview(node, this.#newTask(node, storable(node.applyEdit(task.input, text)), revises));
+      this.#openReview(node, this.#newTask(node, storable(node.applyEdit(task.input, text)), lineage));
     } catch (error) {
-      this.#openReview(node, this.#newTask(node, task.input, revises), messageOf(error));
+      this.#openReview(node, this.#newTask(node, task.input, lineage), messageOf(error));
     }
   }
 
-  #newTask(node: Node, message: Json, revises?: string[]): Task {
+  #newTask(node: Node, message: Json, { revises, item }: Lineage): Task {
     const { visits } = this.next;
     const admitted = admit(node, message);
     const visit = ((Object.hasOwn(visits, node.id) && visits[node.id]) || 0) + 1;
     visits[node.id] = visit;
-    return { node: node.id, visit, ...admitted, ...(revises?.length ? { revises } : {}) };
+    return {
+      node: node.id,
+      visit,
+      ...admitted,
+      revises: revises?.length ? revises : undefined,
+      item: item || undefined,
+    };
   }
 }
 

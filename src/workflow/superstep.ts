@@ -1,4 +1,4 @@
-import { type Checkpoint, type Outcome, type Task, type Transition, taskKey } from "./checkpoint.js";
+import { type Checkpoint, type Outcome, type Send, type Task, type Transition, taskKey } from "./checkpoint.js";
 import { GraphFault } from "./fault.js";
 import type { ExecutorNode, Graph } from "./graph.js";
 import { excusingJoin } from "./joins.js";
@@ -11,6 +11,9 @@ export interface PlannedTask {
   task: Task;
   node: ExecutorNode;
 }
+
+const UNRELATED =
+  "its branches hold different items. To send parts of one item different ways, use ctx.send(part, { to }).";
 
 export function begin(graph: Graph, input: unknown): Transition {
   const routing = new Routing(graph, { tasks: [], arrivals: [], state: {}, visits: {}, outputs: [], stretch: 0 });
@@ -54,9 +57,15 @@ export function apply(graph: Graph, checkpoint: Checkpoint, outcomes: ReadonlyMa
   refuseTwoWriters(outcomes);
   for (const task of finished) {
     const key = taskKey(task);
-    blaming([key], () => applyOutcome(graph, routing, task, outcomes.get(key) as Outcome));
+    blaming(
+      () => [key],
+      () => applyOutcome(graph, routing, task, outcomes.get(key) as Outcome),
+    );
   }
-  const transition = blaming([...outcomes.keys()], () => routing.finish());
+  const transition = blaming(
+    (node) => finished.filter((task) => feeds(graph, task.node, node)).map(taskKey),
+    () => routing.finish(),
+  );
   if (outcomes.size === 0) refuseStuckJoin(graph, transition.checkpoint);
   return transition;
 }
@@ -84,7 +93,8 @@ function applyOutcome(graph: Graph, routing: Routing, task: Task, outcome: Outco
     case "done":
       Object.assign(routing.next.state, outcome.writes);
       for (const value of outcome.outputs) routing.output(task.node, value);
-      for (const send of outcome.sends) routing.send(task.node, send, task.revises);
+      for (const [send, item] of itemised(outcome.sends, task.item))
+        routing.send(task.node, send, { revises: task.revises, item });
       break;
     case "suspended":
       park(routing, task, outcome.requests);
@@ -96,9 +106,19 @@ function applyOutcome(graph: Graph, routing: Routing, task: Task, outcome: Outco
       const join = excusingJoin(graph, task.node, outcome.status);
       if (!join) throw changedCode(graph, `no join goes on without "${task.node}" any more`, task.node);
       const branch = { source: join.source, status: outcome.status, error: outcome.error };
-      routing.next.arrivals.push({ to: join.to, branch, revises: task.revises });
+      routing.next.arrivals.push({ to: join.to, branch, revises: task.revises, item: task.item });
     }
   }
+}
+
+/** Where a step sends several messages the same way, each is an item of its own. */
+function itemised(sends: Send[], parent: string | undefined): [Send, string | undefined][] {
+  const counts = new Map<string | undefined, number>();
+  const numbered = sends.map((send) => {
+    counts.set(send.to, (counts.get(send.to) ?? 0) + 1);
+    return { send, index: (counts.get(send.to) as number) - 1 };
+  });
+  return numbered.map(({ send, index }) => [send, counts.get(send.to) === 1 ? parent : `${parent ?? ""}${index}/`]);
 }
 
 function park(routing: Routing, task: Task, requests: TaskRequest[]): void {
@@ -142,16 +162,20 @@ function refuseStuckJoin(graph: Graph, { tasks, arrivals }: Checkpoint): void {
   const absent = join.sources.filter((source) => !arrived.has(source));
   throw new GraphFault(
     "join-stuck",
-    `The join into "${to}" can never fill: nothing will come from ${absent.join(", ")}.`,
+    `The join into "${to}" can never fill: ${absent.length > 0 ? `nothing will come from ${absent.join(", ")}.` : UNRELATED}`,
     to,
   );
 }
 
-function blaming<T>(tasks: string[], work: () => T): T {
+function feeds(graph: Graph, from: string, to: string | undefined): boolean {
+  return graph.edges.get(from)?.some((edge) => edge.to.includes(to ?? "")) ?? false;
+}
+
+function blaming<T>(culprits: (node: string | undefined) => string[], work: () => T): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof GraphFault) error.blamed.push(...tasks);
+    if (error instanceof GraphFault) error.blamed.push(...culprits(error.node));
     throw error;
   }
 }

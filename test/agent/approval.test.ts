@@ -133,8 +133,7 @@ describe("an approved call that fails", () => {
     const why = question({ name: "why", answer: z.object({ reason: z.string() }) });
     const refund = recording("refund", { run: (_, ctx) => ctx.ask(why, "Why?") });
     const t = await hosted({ tools: [refund] }, script());
-    const asking = await t.answer((await t.start("Go")).requests[0], "approve");
-    const run = await t.answer(asking.requests[0], "answer", { value: { reason: "Broken" }, by: "ana" });
+    const run = await t.retry((await t.answer((await t.start("Go")).requests[0], "approve")).id);
     expect([run.stall.cause, refund.ran.length]).toEqual(["effect-unknown", 1]);
   });
 

@@ -166,6 +166,13 @@ describe("edits", () => {
     expect(await approve("ben")).toEqual([outcome]);
   });
 
+  test("who raised an amount cannot approve it in a resumed run either", async () => {
+    const { t, say, run } = await under({ approvers: ["ben", "chloe"] }, { money: { value: 10, currency: "USD" } });
+    await say("ben", { decision: "edit", text: "900" });
+    const child = await t.runtime.settled((await t.runtime.resume((await run()).id, { by: "admin", from: 1 })).id);
+    await expect(t.answer(child.requests[0], "approve")).rejects.toThrow("You raised the amount");
+  });
+
   test("work inside a sub-workflow, where one that cannot be applied says so", async () => {
     const { flow, paid } = refunds();
     const t = await testRuntime([workflow({ name: "outer", start: flow }).build()], {

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { agent, branches, executor, openRuntime, StepError, workflow } from "countersign";
+import { agent, branches, executor, humanReview, openRuntime, StepError, workflow } from "countersign";
 import { fakeClock, scriptedModel } from "countersign/testing";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
@@ -53,6 +53,41 @@ describe("failures", () => {
     await t.runtime.getRun(id);
     expect(await t.advance(id, 40_000)).toMatchObject({ status: "stalled" });
     expect(times).toEqual([0, 60_000]);
+  });
+
+  test("closing during a sub-workflow's backoff is no failure", async () => {
+    const clock = fakeClock({ skipPauses: false });
+    let attempts = 0;
+    const inner = workflow({
+      name: "inner",
+      start: step("flaky", () => (++attempts > 1 ? "done" : JSON.parse("{")), { retry: { attempts: 2 } }),
+    });
+    const t = await testRuntime([workflow({ name: "flow", start: inner.build() }).build()], { clock });
+    const { id } = await t.runtime.start("flow", null, { by: "ana" });
+    await next(t, id, "executor.failed");
+    await t.runtime.close();
+    clock.advance(1000);
+    await t.restart();
+    expect((await t.runtime.settled(id)).outputs).toEqual(["done"]);
+  });
+
+  test("a review that cannot be shown has only its sender run again", async () => {
+    let [runs, mended] = [0, false];
+    const review = humanReview({
+      id: "review",
+      subject: z.any(),
+      show: () => ({ title: mended ? "Fine" : JSON.parse("{"), body: "" }),
+    });
+    const sender = step("sender", () => 1);
+    const t = await testRuntime([
+      workflow({ name: "flow", start })
+        .fanOut(start, [sender, step("other", () => ++runs)])
+        .edge(sender, review)
+        .build(),
+    ]);
+    const run = await t.start(null);
+    mended = true;
+    expect([(await t.retry(run.id)).status, runs]).toEqual(["waiting", 1]);
   });
 
   test("a branch that succeeded is not run again because its sibling failed or the process died", async () => {

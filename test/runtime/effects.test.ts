@@ -1,5 +1,6 @@
-import { StepError, workflow } from "countersign";
-import { expect, test } from "vitest";
+import { question, StepError, workflow } from "countersign";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { gate, step, testRuntime } from "../support/runtime.js";
 
 const single = (run, options) => workflow({ name: "pay", start: step("pay", run, options) }).build();
@@ -142,7 +143,7 @@ test("one name for two effects is an error, not a skipped effect", async () => {
       for (const n of [1, 2]) await ctx.once("mail", () => n);
     }),
   ]);
-  expect((await t.start(null)).stall.message).toBe('"pay" used the name "mail" for two effects. Each needs its own.');
+  expect((await t.start(null)).stall.message).toBe('pay#1 used the name "mail" for two effects. Each needs its own.');
 });
 
 test("confirming one unknown effect does not reissue another", async () => {
@@ -159,4 +160,105 @@ test("confirming one unknown effect does not reissue another", async () => {
   expect(run.stall.effect).toBe("repay#1/send");
   await t.retry(run.id, { repeatEffect: true });
   expect(calls).toEqual(["repay", "pay", "repay"]);
+});
+
+describe("a step that runs again on another path", () => {
+  const goOn = question({ name: "go-on", answer: z.object({}) });
+  const charging = (paid) =>
+    workflow({ name: "charge", start: step("pay", (what, ctx) => ctx.once("pay", () => paid.push(what))) }).build();
+  const proceed = (t, run) => t.answer(run.requests[0], "answer", { by: "ana", value: {} });
+
+  test("reads the state that it read before, whatever a sibling has written since", async () => {
+    const paid = [];
+    const charge = charging(paid);
+    const start = step("start", () => null);
+    const main = step("main", async (_, ctx) => {
+      await ctx.ask(charge, ctx.state.get("note") ?? "none");
+      await ctx.ask(goOn, "Send the receipt?");
+      return ctx.state.get("note");
+    });
+    const t = await testRuntime([
+      workflow({ name: "flow", start })
+        .fanOut(start, [main, step("side", (_, ctx) => ctx.state.set("note", "vip"))])
+        .build(),
+    ]);
+    expect([(await proceed(t, await t.start(null))).outputs, paid]).toEqual([["vip"], ["none"]]);
+  });
+
+  test("stalls if a new prompt would repeat an effect, until the code is back or a person allows it", async () => {
+    const paid = [];
+    const charge = charging(paid);
+    const worded = (prompt) =>
+      single(async (_, ctx) => {
+        await ctx.ask(charge, prompt);
+        await ctx.ask(goOn, "Receipt?");
+      });
+    const t = await testRuntime([worded("Refund")]);
+    const runs = [await t.start(null), await t.start(null)];
+    await t.restart({ workflows: [worded("Please refund")] });
+    for (const run of runs) expect((await proceed(t, run)).stall.cause).toBe("changed-code");
+    expect((await t.retry(runs[0].id, { repeatEffect: true })).status).toBe("completed");
+    await t.restart();
+    expect([(await t.runtime.settled(runs[1].id)).status, paid]).toEqual([
+      "completed",
+      ["Refund", "Refund", "Please refund"],
+    ]);
+  });
+
+  test("never publishes one text twice and another not at all", async () => {
+    const posts = [];
+    let attempts = 0;
+    const flow = single(async (_, ctx) => {
+      const bodies = ++attempts === 1 ? ["A"] : ["B", "A"];
+      await Promise.all(bodies.map((body) => ctx.publish({ channel: "C", body })));
+      if (attempts === 1) throw new Error("boom");
+    });
+    const t = await testRuntime([flow], {
+      publisher: { publish: async (_run, _key, { channel, body }) => ({ channel, id: `${posts.push(body)}` }) },
+    });
+    await t.retry((await t.start(null)).id);
+    expect(posts).toEqual(["A", "B"]);
+  });
+});
+
+describe("an outcome that is not known is never passed over", () => {
+  const failing = () => Promise.reject(new Error("HTTP 503"));
+
+  test.each([
+    ["a look-up that answers null", (ctx) => ctx.once("pay", failing, { lookup: () => null })],
+    ["an effect that nobody awaits", (ctx) => void ctx.once("pay", failing)],
+    ["an error that is caught", (ctx) => ctx.once("pay", failing).catch(() => "never mind")],
+  ])("%s", async (_, work) => {
+    expect((await (await testRuntime([single((_, ctx) => work(ctx))])).start(null)).stall.cause).toBe("effect-unknown");
+  });
+
+  test("a join that may go on without a branch that timed out", async () => {
+    const [paying, start] = [gate(), step("start", () => null)];
+    const branches = [step("pay", (_, ctx) => ctx.once("pay", paying.pass), { timeout: "5s" }), step("other", () => 1)];
+    const t = await testRuntime([
+      workflow({ name: "flow", start })
+        .fanOut(start, branches)
+        .fanIn(
+          branches,
+          step("merge", () => 1),
+          { allow: ["timed-out"] },
+        )
+        .build(),
+    ]);
+    const { id } = await t.runtime.start("flow", null, { by: "ana" });
+    await paying.reached;
+    expect((await t.advance(id, 5000)).status).toBe("stalled");
+  });
+});
+
+test("resuming one run twice does not repeat what the first resumed run did", async () => {
+  let [paid, mended] = [0, false];
+  const t = await testRuntime([single((_, ctx) => (mended ? ctx.once("pay", () => ++paid) : JSON.parse("{")))]);
+  const { id } = await t.start(null);
+  const child = await t.runtime.settled((await t.runtime.resume(id, { by: "admin", from: 0 })).id);
+  await expect(t.runtime.resume(id, { by: "admin", from: 0 })).rejects.toThrow(`already goes on as ${child.id}`);
+  mended = true;
+  await t.retry(child.id);
+  await expect(t.runtime.resume(id, { by: "admin", from: 0 })).rejects.toThrow("already began");
+  expect(paid).toBe(1);
 });

@@ -201,3 +201,61 @@ describe("a question", () => {
     });
   });
 });
+
+test("a join pairs the branches of one item, whichever is approved first", async () => {
+  const split = step("split", (orders, ctx) => void orders.map((order) => ctx.send(order)));
+  const [review, account, approved] = [
+    reviewOf("review"),
+    step("account", (order) => `account of ${order}`),
+    subjectOf("approved"),
+  ];
+  const pay = step("pay", (list) => list.map(({ value }) => value));
+  const t = await testRuntime([
+    workflow({ name: "flow", start: split })
+      .fanOut(split, [review, account])
+      .edge(review.approved, approved)
+      .fanIn([approved, account], pay)
+      .build(),
+  ]);
+  const { requests } = await t.start(["one", "two"]);
+  await t.restart();
+  expect((await t.answer(requests[1], "approve")).outputs).toEqual([["two", "account of two"]]);
+});
+
+test("answering one of a step's requests leaves the others open, however late it comes to them", async () => {
+  const steps = [1, 2, 3, 4].map((n) => step(`step${n}`, (value) => value));
+  const inner = workflow({ name: "inner", start: steps[0] })
+    .chain(...steps, reviewOf("review"))
+    .build();
+  const askAbout = async (ctx, subject) => {
+    if (subject === "b") await ctx.once("reserve", () => 1);
+    return ctx.ask(inner, subject);
+  };
+  const t = await testRuntime([
+    single((_, ctx) => Promise.all(["a", "b", "c"].map((subject) => askAbout(ctx, subject)))),
+  ]);
+  const { requests } = await t.start(null);
+  const after = await t.answer(
+    requests.find(({ subject }) => subject === "c"),
+    "approve",
+  );
+  expect(after.requests.map(({ subject }) => subject).sort()).toEqual(["a", "b"]);
+});
+
+test("a join does not go on without a sub-workflow whose code has changed", async () => {
+  const build = (id) => {
+    const sides = [workflow({ name: "inner", start: reviewOf(id) }).build(), step("other", () => 1)];
+    return workflow({ name: "flow", start })
+      .fanOut(start, sides)
+      .fanIn(
+        sides,
+        step("merge", () => 1),
+        { allow: ["failed"] },
+      )
+      .build();
+  };
+  const t = await testRuntime([build("old")]);
+  const run = await t.start(null);
+  await t.restart({ workflows: [build("new")] });
+  expect((await t.answer(run.requests[0], "approve")).stall.cause).toBe("changed-code");
+});

@@ -31,9 +31,6 @@ describe.each(MODES)("kill -9 in %s mode", (mode) => {
   test("with a reply typed while it is down: the reply counts", async () => {
     const w = await running();
     const card = await w.draft();
-    // An answer in the thread shows that the app knows where its card is.
-    await w.ben.reply(GENERAL, card.ts, "thanks");
-    await w.slack.until(() => w.ben.notes().length);
     await w.kill();
     await w.ben.reply(GENERAL, card.ts, "shorter");
     await w.start();

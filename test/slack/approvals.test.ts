@@ -237,3 +237,28 @@ describe("where reviews happen", () => {
     expect(textOf(t.card())).not.toContain("Stalled");
   });
 });
+
+test("an app that posts in a person's name does not answer for them", async () => {
+  const t = await testSlack({ review: { approvers: ["U0BEN"] } });
+  const { event } = await t.ben.reply(GENERAL, (await t.draft()).ts, "approve", { deliver: false });
+  await t.done(t.slack.redeliver({ ...event, event: { ...event.event, bot_id: "B0AGENT" } }));
+  expect([t.published(), (await t.runtime.audit((await t.run()).id)).at(-1).kind]).toEqual([[], "response.refused"]);
+});
+
+test("a group that no longer exists has no members, and stops nobody else", async () => {
+  const t = await testSlack({ review: { approvers: ["U0BEN", "S0GONE"] } });
+  await t.click(t.ben, await t.draft(), "Approve");
+  expect(t.published()).toHaveLength(1);
+});
+
+test("an approver who is not in the review channel is told so, once, and then reminded", async () => {
+  const t = await testSlack({ review: { channel: REVIEW, approvers: ["U0ANA", "U0BEN"] } });
+  await t.done(t.dev.command(GENERAL, "/draft our launch"));
+  await t.reply(t.ben, t.card(REVIEW), "shorter");
+  await t.after(86_400_000);
+  expect(t.directMessages(t.ana).map(textOf)).toEqual([
+    expect.stringContaining("which you are not in"),
+    expect.stringContaining("Still waiting"),
+  ]);
+  expect(t.directMessages(t.ben)).toEqual([]);
+});

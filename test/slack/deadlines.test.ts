@@ -30,7 +30,7 @@ test("reminder, escalation and expiry each fire once, across restarts", async ()
   expect(await kinds(t)).toEqual(["request.reminded", "request.escalated", "request.expired"]);
   expect(t.thread(card).map(({ pings }) => pings)).toEqual([["U0BEN"], ["U0CHLOE", "U0GUEST", "U0BEN"]]);
   expect([t.directMessages(t.slack.as("U0GUEST")).length, t.directMessages(t.chloe).length]).toEqual([1, 0]);
-  expect(t.directMessages(t.ana).map(textOf)).toEqual([expect.stringMatching(/Expired unanswered.*our launch/s)]);
+  expect(t.directMessages(t.ana).map(textOf)).toEqual([expect.stringMatching(/Expired.*our launch/s)]);
 });
 
 test("after two reminders one click finishes the run, and reminders stop", async () => {
@@ -91,7 +91,7 @@ describe("after downtime", () => {
     await t.after(2000);
     expect(t.lastNote(t.ben)).toContain("has expired");
     expect([t.cards().map(labels), t.published()]).toEqual([[[], []], []]);
-    expect(textOf(t.card())).toContain("Nothing was approved");
+    expect(textOf(t.card())).toContain("It was not approved");
     expect((await t.runtime.listRuns({ status: "expired" })).length).toBe(2);
     expect(t.directMessages(t.ana).map(textOf)).toEqual([expect.stringMatching(/one.*two|two.*one/s)]);
   });

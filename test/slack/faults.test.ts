@@ -152,3 +152,47 @@ describe("/countersign", () => {
     expect(await t.countersign(t.ben, "help")).toMatch(/\/draft topic \[--style …\].*\/countersign stalled/s);
   });
 });
+
+test("an announcement that never arrived does not hold up answers to a later version", async () => {
+  const t = await testSlack();
+  const card = await t.draft();
+  const outage = t.slack.fault("chat.postMessage", { status: 500 });
+  for (const feedback of ["shorter", "warmer"]) await t.reply(t.ben, card, feedback);
+  outage.clear();
+  await t.after(10_000);
+  await t.reply(t.ben, card, "approve");
+  expect(t.published()).toEqual(["Draft number 3 of the text."]);
+});
+
+test("a reply to a card whose post was never confirmed is found after the restart", async () => {
+  const t = await testSlack();
+  t.slack.fault("chat.postMessage", { hold: "after", times: 1 });
+  await t.ana.command(GENERAL, "/draft our launch");
+  const card = await t.slack.until(() => t.card());
+  await t.stop();
+  await t.ben.reply(GENERAL, card.ts, "approve", { deliver: false });
+  await t.done(t.start());
+  expect(t.published()).toHaveLength(1);
+});
+
+test("what could not be sent while the token was refused is sent later", async () => {
+  const t = await testSlack();
+  const card = await t.draft();
+  const faults = ["chat.update", "chat.postMessage"].map((method) => t.slack.fault(method, { error: "token_revoked" }));
+  await t.reply(t.ben, card, "reject");
+  for (const fault of faults) fault.clear();
+  await t.done(t.restart());
+  expect([labels(t.card()), t.directMessages(t.ana).map(textOf)]).toEqual([
+    [],
+    ["“our launch” was rejected by <@U0BEN>."],
+  ]);
+});
+
+test("a card that was decided while the app was out of the channel loses its buttons when it is back", async () => {
+  const t = await testSlack({ review: { channel: "C0REVIEW" } });
+  await t.draft();
+  await t.done(t.ben.removeApp("C0REVIEW"));
+  await t.countersign(t.ana, `cancel ${(await t.run()).id}`);
+  await t.done(t.ben.invite("C0REVIEW", t.slack.botUserId));
+  expect(labels(t.card("C0REVIEW"))).toEqual([]);
+});

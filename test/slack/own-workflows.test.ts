@@ -64,6 +64,17 @@ test("a question with one field can be answered in its thread", async () => {
   expect((await t.run()).outputs).toEqual([3]);
 });
 
+test("an answer that comes too late is given back", async () => {
+  const why = question({ name: "why", answer: z.string() });
+  const t = await testSlack({
+    workflows: [workflow({ name: "draft", start: step("ask", (_, ctx) => ctx.ask(why, "Why?")) }).build()],
+  });
+  await t.openModal(t.ana, await t.draft(), "Answer");
+  await t.countersign(t.ana, `cancel ${(await t.run()).id}`);
+  await t.done(t.ana.submit({ input: "A long and careful answer" }));
+  expect(t.lastNote(t.ana)).toMatch(/already withdrawn.*A long and careful answer/s);
+});
+
 test("reviews that are open at the same time have a card each", async () => {
   const start = step("start", (text) => text);
   const t = await testSlack({

@@ -79,10 +79,7 @@ describe("someone else answering", () => {
     await t.fillIn(t.ben, await t.draft(), "Hand over", { pick: "U0GUEST" });
     expect(t.lastNote(t.ben)).toContain("only be handed to another full member");
     await t.fillIn(t.ben, t.card(), "Hand over", { pick: "U0DEV" });
-    expect([t.thread(t.card())[0].pings, t.directMessages(t.dev).length]).toEqual([
-      expect.arrayContaining(["U0DEV"]),
-      1,
-    ]);
+    expect(t.thread(t.card())[0].pings).toContain("U0DEV");
     await t.click(t.dev, t.card(), "Approve");
     expect(textOf(t.card())).toContain("by <@U0DEV> (for <@U0BEN>)");
   });
@@ -144,4 +141,37 @@ describe("App Home and /countersign mine", () => {
     expect(t.directMessages(t.dev).map(textOf)).toEqual(["“t1” is cancelled."]);
     expect(await lists(t, t.ben)).toEqual(["", "", ""]);
   });
+});
+
+test("a card's title is listed for those in its channel, not for those in one configured since", async () => {
+  const t = await testSlack({ review: { channel: REVIEW } });
+  await t.done(t.dev.command(REVIEW, "/draft a private matter"));
+  t.slack.workspace.removeMember(REVIEW, "U0CHLOE");
+  await t.restart({ review: { channel: GENERAL } });
+  await t.reply(t.ben, t.card(REVIEW), "shorter");
+  expect(
+    [await t.countersign(t.chloe, "mine"), await t.countersign(t.ben, "mine")].map((list) =>
+      list.includes("private matter"),
+    ),
+  ).toEqual([false, true]);
+});
+
+test("many stand-ins and groups cost no more look-ups than few", async () => {
+  const groups = Array.from({ length: 15 }, (_, n) => `S0G${n}`);
+  const t = await testSlack({ review: { approvers: ["U0BEN"] } });
+  for (const id of groups) t.slack.workspace.addGroup({ id, handle: id.toLowerCase(), users: ["U0BEN"] });
+  for (let n = 0; n < 30; n++) {
+    for (const id of [`U0P${n}`, `U0S${n}`]) t.slack.workspace.addUser({ id, name: id });
+    await t.runtime.setStandIn(`U0P${n}`, { standIn: `U0S${n}`, until: new Date("2031-01-01") });
+  }
+  await t.restart({ review: { approvers: groups } });
+  const callsDuring = async (work, method) => {
+    await t.after(61_000);
+    const before = t.slack.calls.length;
+    await t.done(work());
+    return t.slack.calls.slice(before).filter((call) => call.method.startsWith(method)).length;
+  };
+  expect(await callsDuring(t.draft, "users.info")).toBeLessThan(3);
+  expect(await callsDuring(() => t.ben.openHome(), "usergroups")).toBe(1);
+  expect(textOf(t.ben.home())).toContain("our launch");
 });

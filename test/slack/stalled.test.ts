@@ -189,3 +189,40 @@ test("someone who is no admin gets no list, and an admin's buttons do nothing fo
     ["U0BEN"],
   ]);
 });
+
+test("a Repeat button is for the attempt that it was shown for", async () => {
+  const keys = [];
+  const send = step("send", (_, ctx) =>
+    ctx.once("pay", (key) => Promise.reject(new Error(`${keys.push(key) && "timeout"}`))),
+  );
+  const t = await testSlack({ workflows: [workflow({ name: "draft", start: send }).build()] });
+  await devDrafts(t);
+  const shown = t.card();
+  for (let clicks = 0; clicks < 2; clicks++) await t.click(t.ana, shown, "Repeat");
+  expect([keys.length, t.lastNote(t.ana)]).toEqual([2, expect.stringContaining("earlier attempt")]);
+});
+
+test("a card that was reposted takes no more answers, and points to its successor", async () => {
+  const t = await testSlack({ review: { channel: REVIEW } });
+  await devDrafts(t);
+  const old = t.card(REVIEW);
+  await t.done(t.ben.removeApp(REVIEW));
+  await t.fillIn(t.ana, await listed(t, /not in/, ["Repost", "Retry", "Cancel"]), "Repost", { pick: GENERAL });
+  await t.done(t.ben.invite(REVIEW, t.slack.botUserId));
+  await t.reply(t.ben, old, "reject: the figures are wrong");
+  await t.click(t.chloe, old, "Approve");
+  expect([t.lastNote(t.ben), t.lastNote(t.chloe)]).toEqual(
+    Array(2).fill(expect.stringContaining(t.card().ts.replace(".", ""))),
+  );
+  expect([t.published(), labels(t.card(REVIEW))]).toEqual([[], []]);
+});
+
+test("someone it is escalated to can look at it and nudge, and no more", async () => {
+  const t = await testSlack({ review: { approvers: ["U0BEN"], escalateAfter: "1h", escalateTo: ["U0CHLOE"] } });
+  await devDrafts(t);
+  await t.after(3_600_000);
+  await t.countersign(t.chloe, `show ${(await t.run()).id}`);
+  expect(labels(t.chloe.notes().at(-1))).toEqual(["Nudge"]);
+  await t.click(t.chloe, t.chloe.notes().at(-1), "Nudge");
+  expect(textOf(t.thread(t.card()).at(-1))).toContain("Reminder");
+});

@@ -2,6 +2,7 @@ import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
+import { StepError, workflow } from "countersign";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Engine } from "../../src/runtime/engine.js";
@@ -10,7 +11,7 @@ import { Conflict } from "../../src/store/database.js";
 import { Parts } from "../../src/store/parts.js";
 import { openSqlite } from "../../src/store/sqlite.js";
 import { storable } from "../../src/workflow/json.js";
-import { announcements, gate, tempDir, testRuntime } from "../support/runtime.js";
+import { announcements, gate, step, tempDir, testRuntime } from "../support/runtime.js";
 
 function open(path = join(tempDir(), "test.db"), role = "driver") {
   const db = openSqlite(path, role);
@@ -63,6 +64,19 @@ describe("commits", () => {
     t.clock.advance(1000);
     expect(await settled).toMatchObject({ status: "cancelled", requests: [] });
     expect(t.sql("SELECT ordinal FROM requests")).toHaveLength(1);
+  });
+
+  test("another process cannot cancel a run in mid-effect, even in a retry that nobody asked for", async () => {
+    const paying = gate();
+    let attempts = 0;
+    const busy = new StepError("busy", "Busy.", { transient: true, retryAfterMs: 120_000 });
+    const pay = step("pay", (_, ctx) => (++attempts === 1 ? Promise.reject(busy) : ctx.once("pay", paying.pass)));
+    const t = await testRuntime([workflow({ name: "flow", start: pay }).build()]);
+    const { id } = await t.start(null);
+    t.clock.advance(120_000);
+    await paying.reached;
+    const visitor = new Runtime(new Engine(open(t.database, "visitor").db, { workflows: [], clock: t.clock }));
+    await expect(visitor.cancel(id, { by: "admin" })).rejects.toThrow("in the middle of an effect");
   });
 });
 

@@ -197,6 +197,14 @@ describe("values", () => {
     );
   });
 
+  test("a schema that transforms does so once, also as `sends`", async () => {
+    const Cents = z.number().transform((dollars) => dollars * 100);
+    const sender = step("sender", (dollars, ctx) => ctx.send(dollars), { sends: Cents });
+    expect(
+      await outputs(from(sender).edge(sender, executor({ id: "pay", input: Cents, run: (cents) => cents })), 5),
+    ).toEqual([500]);
+  });
+
   test("a message that its target's schema refuses names the field", async () => {
     const sender = pass("sender");
     const strict = executor({ id: "strict", input: z.object({ cents: z.int() }), run: () => {} });
@@ -237,6 +245,11 @@ describe("run()", () => {
       status: "completed",
       outputs: [{ text: "launch (take 1)" }],
     });
+  });
+
+  test("a listener that throws fails the call, not the process", async () => {
+    const onEvent = ({ type }) => type === "executor.started" && JSON.parse("{");
+    await expect(from(pass("start")).build().run(1, { onEvent })).rejects.toThrow(SyntaxError);
   });
 
   test("a signal reaches the running step", async () => {

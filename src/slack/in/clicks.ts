@@ -1,9 +1,9 @@
 import type { ModalView } from "@slack/web-api";
 import { z } from "zod";
-import { parseRequestId, type StoredRequest } from "../../review/request.js";
+import { parseRequestId } from "../../review/request.js";
 import type { Response } from "../../runtime/respond.js";
 import { findPost } from "../../store/posts.js";
-import { findRequest, latestOfCard, withContent } from "../../store/requests.js";
+import { latestOfCard, requestNamed } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { formOf } from "../../workflow/form.js";
 import type { Rerun } from "../../workflow/request.js";
@@ -88,7 +88,7 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
       await ack();
       return openModal(desk, click.trigger_id, feedbackModal({ kind: action, request: value, thread }, action), from);
     case "answer": {
-      const request = await requestNamed(desk, value);
+      const request = await requestNamed(desk.engine.db, value);
       const form = request?.terms.kind === "question" ? formOf(request.terms.form) : undefined;
       if (form?.fields.length === 0) return decide({ decision: action, value: {}, by: from.user });
       await ack();
@@ -109,7 +109,7 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
 /** Restoring is an edit of the newest version that starts from an earlier one's text. */
 async function modalForEdit(desk: Desk, sourceId: string, action: "edit" | "restore"): Promise<ModalView | string> {
   const { db } = desk.engine;
-  const source = await requestNamed(desk, sourceId);
+  const source = await requestNamed(desk.engine.db, sourceId);
   if (source?.terms.kind !== "review" || source.terms.editable === undefined) return OUTDATED;
   const latest = await latestOfCard(runStore(db, source.runId), source.card);
   const card = await findPost(db, source.runId, postName.card(source.card));
@@ -129,13 +129,6 @@ async function modalForEdit(desk: Desk, sourceId: string, action: "edit" | "rest
 }
 
 export async function rerunOf(desk: Desk, id: string): Promise<Rerun | undefined> {
-  const terms = (await requestNamed(desk, id))?.terms;
+  const terms = (await requestNamed(desk.engine.db, id))?.terms;
   return terms?.kind === "review" ? terms.rerun : undefined;
-}
-
-export async function requestNamed({ engine }: Desk, id: string): Promise<StoredRequest | undefined> {
-  const { runId = "", ordinal = 0 } = parseRequestId(id) ?? {};
-  const run = runStore(engine.db, runId);
-  const head = await findRequest(run, ordinal);
-  return head && withContent(run, head);
 }

@@ -4,6 +4,7 @@ import { type Entries, EntryError, parseCommand, readEntries } from "../../workf
 import { type Command, MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
 import type { Reader } from "../out/notes.js";
+import { takeSubcommand } from "../subcommands/intake.js";
 import { plainText } from "../text/incoming.js";
 import { channelLink, context, excerpt, type Message, problem, safe, say } from "../views/blocks.js";
 import { startModal } from "../views/modals.js";
@@ -108,6 +109,9 @@ async function startWorkflow(
   const refuse = (why: string): Promise<void> =>
     ack(say(why, ...(text ? [context("You wrote:"), ...excerpt(text, 9000)] : [])));
   if (!command) return refuse(`There is no such workflow here. \`${MAIN_COMMAND} help\` lists those there are.`);
+  const from = readerOf(typed);
+  const answer = await takeSubcommand(desk, command, text, { id: typed.trigger_id, from });
+  if (answer) return ack(answer);
   const workflow = command.graph.name;
   if (lacksApprovers(command.graph, desk.settings.workflows[workflow])) {
     return refuse(
@@ -121,7 +125,6 @@ async function startWorkflow(
     );
   }
 
-  const from = readerOf(typed);
   let start: IncomingOf<"start">;
   try {
     const { fields } = command.form;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { postAt } from "../../store/posts.js";
 import type { Desk } from "../desk.js";
 import { refreshHome } from "../out/home.js";
+import { fileTakers, takeFiles } from "../subcommands/intake.js";
 import { positionOf, replyMail, SlackMessage } from "./incoming.js";
 import { store, storeFor } from "./intake.js";
 
@@ -11,6 +12,7 @@ const MessageEvent = z.object({
     channel: z.string(),
     channel_type: z.string().optional(),
     parent_user_id: z.string().optional(),
+    files: z.array(z.object({ id: z.string() })).default([]),
   }),
 });
 
@@ -62,11 +64,14 @@ async function onMessage(desk: Desk, event: z.output<typeof MessageEvent>["event
 
   if (user === desk.bot.userId) {
     if (subtype?.endsWith("_join"))
-      await store(desk, { id, lane: "joined", position: positionOf(ts), payload: { kind: "joined" } });
+      await store(desk, { id, lane: "joined", position: positionOf(ts), payload: { kind: "joined", channel } });
   } else if (thread_ts) {
-    const ours = event.parent_user_id === desk.bot.userId || (await postAt(desk.engine.db, channel, thread_ts));
-    if (ours) await store(desk, replyMail({ channel, ts: thread_ts }, event));
+    const root = await postAt(desk.engine.db, channel, thread_ts);
+    if (root || event.parent_user_id === desk.bot.userId)
+      await store(desk, { ...replyMail({ channel, ts: thread_ts }, event), runId: root?.runId });
   } else if (event.channel_type === "im" && !event.bot_id) {
-    await storeFor(desk, id, { kind: "direct-message", from: { user, channel } });
+    const files = event.files.map((file) => file.id);
+    if (files.length > 0 && fileTakers(desk).length > 0) await takeFiles(desk, event, files);
+    else await storeFor(desk, id, { kind: "direct-message", from: { user, channel } });
   }
 }

@@ -2,18 +2,19 @@ import { draftRun } from "../../runtime/control.js";
 import { NOT_IN_CHANNEL } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
 import type { StoredMail } from "../../store/mail.js";
-import { livePostsIn, postAt } from "../../store/posts.js";
+import { livePostsIn, postAt, undrawnPostsIn } from "../../store/posts.js";
 import { CountersignError, StepError } from "../../workflow/errors.js";
 import { MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { doubt } from "../out/mirror.js";
 import { threadKind } from "../post-names.js";
+import { handleFiles, handleSubcommand } from "../subcommands/handle.js";
 import { excerpt, problem, say } from "../views/blocks.js";
 import type { Incoming, IncomingOf } from "./incoming.js";
 import { handleOrder } from "./orders.js";
 import { handleReply } from "./replies.js";
-import { finish, submit, type Turn } from "./responses.js";
+import { finish, submit, type Turn, typedIn } from "./responses.js";
 
 /** The inbox's handler. Slack has had its ack, so look-ups and decisions can take their time. */
 export async function handle(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
@@ -26,17 +27,8 @@ export async function handle(desk: Desk, mail: StoredMail, done: Statement): Pro
     const final = isRefusal(error) || (error instanceof CountersignError && !(error instanceof StepError));
     if (!final || !("from" in incoming)) throw error;
     const typed =
-      incoming.kind === "start"
-        ? incoming.title
-        : incoming.kind === "response" && "feedback" in incoming.response
-          ? incoming.response.feedback
-          : "";
-    await finish(
-      desk,
-      turn,
-      incoming.from,
-      say(`Nothing changed. ${problem(error.message)}`, ...excerpt(typed ?? "", 9000)),
-    );
+      incoming.kind === "start" ? incoming.title : incoming.kind === "response" ? typedIn(incoming.response) : "";
+    await finish(desk, turn, incoming.from, say(`Nothing changed. ${problem(error.message)}`, ...excerpt(typed, 9000)));
   }
 }
 
@@ -50,6 +42,10 @@ async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<voi
       return handleReply(desk, turn, incoming);
     case "order":
       return handleOrder(desk, turn, incoming);
+    case "subcommand":
+      return handleSubcommand(desk, turn, incoming);
+    case "files":
+      return handleFiles(desk, turn, incoming);
     case "direct-message":
       return finish(
         desk,
@@ -68,6 +64,10 @@ async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<voi
       ]);
     }
     case "joined":
+      // Cards that could not be redrawn while we were out, of ended runs too.
+      await desk.engine.db.commit(
+        (await undrawnPostsIn(desk.engine.db, incoming.channel)).flatMap((post) => doubt(desk, post)),
+      );
       await Promise.all([desk.engine.wakeStalled(NOT_IN_CHANNEL), desk.engine.outbox.poll(Number.MAX_SAFE_INTEGER)]);
       return finish(desk, turn);
   }

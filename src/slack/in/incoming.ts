@@ -23,9 +23,11 @@ export type Incoming =
   | { kind: "response"; from: Reader; thread: Thread; request: string; response: Response; route: "button" | "modal" }
   | { kind: "reply"; from: Reader; thread: Thread; ts: string; text: string; isBot: boolean }
   | ({ kind: "order"; from: Reader } & Order)
+  | { kind: "subcommand"; from: Reader; workflow: string; name: string; input: Json }
+  | { kind: "files"; from: Reader; channel: string; files: string[]; text: string }
   | { kind: "card-trouble"; channel: string; ts?: string }
   | { kind: "direct-message"; from: Reader }
-  | { kind: "joined" };
+  | { kind: "joined"; channel: string };
 
 export type IncomingOf<Kind extends Incoming["kind"]> = Extract<Incoming, { kind: Kind }>;
 

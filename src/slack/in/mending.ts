@@ -1,19 +1,19 @@
 import type { Change } from "../../runtime/change.js";
-import { cancel, resume, retry, stepBefore } from "../../runtime/control.js";
+import { cancel, retry } from "../../runtime/control.js";
 import { saveRequest } from "../../runtime/requests.js";
+import { resume, stepBefore } from "../../runtime/resume.js";
 import type { Remedy } from "../../runtime/stalled.js";
 import { applyPolicy, handOver, nudge, reassign, type Step, steward } from "../../runtime/stewardship.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane } from "../../store/mail.js";
-import { deletePost, postsOf } from "../../store/posts.js";
+import { deletePost, postsOf, savePost } from "../../store/posts.js";
 import { eachRun, type Run } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";
-import { linkTo } from "../out/home.js";
-import { note } from "../out/notes.js";
-import { threadKind } from "../post-names.js";
-import { channelLink, mention, mentions, safe, say } from "../views/blocks.js";
+import { postName, threadKind } from "../post-names.js";
+import { channelLink, mentions } from "../views/blocks.js";
+import { repeatTarget } from "../views/remedies.js";
 import { rerunOf } from "./clicks.js";
 import type { IncomingOf } from "./incoming.js";
 
@@ -33,25 +33,14 @@ export async function mend(
       await work(each);
       each.write(confirm(words));
     });
-  // They may not be in the card's channel, where a mention would not reach them.
-  const telling = async (how: string): Promise<Statement[]> => {
-    const word = say(`${mention(by)} has ${how} “${safe(run.title)}”. ${(await linkTo(desk, { run })) ?? ""}`);
-    return picked.map((user) => note(desk, { user }, word));
-  };
 
   switch (order) {
     case "nudge":
       return steward(engine, target, nudge(by), confirm("A reminder is on its way."));
     case "hand-over":
-      return steward(engine, target, handOver(by, picked[0] ?? ""), [
-        ...confirm(`Handed to ${mentions(picked)}.`),
-        ...(await telling("asked you to answer in their name on")),
-      ]);
+      return steward(engine, target, handOver(by, picked[0] ?? ""), confirm(`Handed to ${mentions(picked)}.`));
     case "reassign":
-      return steward(engine, target, reassign(by, picked), [
-        ...confirm(`Reassigned to ${mentions(picked)}.`),
-        ...(await telling("made you an approver of")),
-      ]);
+      return steward(engine, target, reassign(by, picked), confirm(`Reassigned to ${mentions(picked)}.`));
     case "apply-policy":
       return steward(engine, target, applyPolicy(by), confirm("The current policy now holds for it."));
     case "rerun": {
@@ -71,13 +60,22 @@ export async function mend(
       return change(`The card goes to ${channelLink(picked[0] ?? "")}.`, (each) =>
         repost(desk, each, by, picked[0] ?? ""),
       );
-    case "retry":
     case "repeat":
+      return change("Trying again.", async (each) => {
+        if (target !== repeatTarget(each.run)) {
+          throw new CountersignError(
+            "not-allowed",
+            "That button was for an earlier attempt. Look at the run again first.",
+          );
+        }
+        await retry(each, { by, repeatEffect: true });
+      });
+    case "retry":
       return change("Trying again.", async (each) => {
         const undelivered = (await firstInLane(engine.db, "outbox", run.id))?.fault;
         if (undelivered) each.audit({ kind: "delivery.retried", actor: by, facts: { cause: undelivered.cause } });
         each.visible = true;
-        if (!undelivered || each.run.stall) await retry(each, { by, repeatEffect: order === "repeat" });
+        if (!undelivered || each.run.stall) await retry(each, { by });
       });
     case "retry-all":
       return engine.db.commit(
@@ -107,8 +105,10 @@ async function repost({ engine }: Desk, change: Change, by: string, channel: str
   const lost = posts.filter(({ name, digest }) => threadKind(name)?.kind === "card" && digest === "");
   const threads = new Set(lost.map(({ ts }) => ts));
   change.write([...lost, ...posts.filter(({ thread }) => thread && threads.has(thread))].map(deletePost));
+  // The old cards may come back into view, and must then point to the new ones.
+  change.write(lost.map((post) => savePost({ ...post, name: postName.moved(post.name, post.ts ?? ""), begins: null })));
   run.origin = { ...run.origin, movedTo: channel };
-  for (const request of await change.openRequests()) saveRequest(engine, change, request);
+  for (const request of await change.openRequests()) saveRequest(engine, change, { ...request, channel });
   change.audit({ kind: "card.reposted", actor: by, facts: { channel } });
   change.visible = true;
 }

@@ -1,6 +1,5 @@
 import { endOfDay } from "../../review/calendar.js";
-import { isApprover, namedIn, policyFor } from "../../review/policy.js";
-import { parseRequestId } from "../../review/request.js";
+import { isAmong, isApprover, namedIn, policyFor } from "../../review/policy.js";
 import { mayReview } from "../../review/seats.js";
 import { actorFor } from "../../runtime/people.js";
 import { reviewChannel } from "../../runtime/requests.js";
@@ -64,24 +63,32 @@ export async function handleOrder(desk: Desk, turn: Turn, incoming: IncomingOf<"
     }
   }
 
-  const run = await findRun(engine.db, parseRequestId(target)?.runId ?? target);
+  const run = await findRun(engine.db, target.split(/[. ]/)[0] ?? "");
   const owns = isAdmin || run?.requester === from.user;
-  if (!run || !(owns || (await isReviewer(desk, run, from.user)))) {
+  const escalated = run !== undefined && !owns && (await isEscalatedTo(desk, run, from.user));
+  if (!run || !(owns || escalated || (await isReviewer(desk, run, from.user)))) {
     return answer(
       say(`There is no run \`${safe(target, 40)}\` that you started or may review. A run's id is on its card.`),
     );
   }
-  if (FOR_REQUESTERS.includes(order) && !owns) return answer(say("Only its requester or an admin can do that."));
+  const may = (each: Order["order"]): boolean =>
+    isAdmin ||
+    (!FOR_ADMINS.includes(each) && (owns || !FOR_REQUESTERS.includes(each) || (escalated && each === "nudge")));
+  if (!may(order)) return answer(say("Only its requester or an admin can do that."));
   if (order === "rerun" && run.requester !== from.user && !(await isReviewer(desk, run, from.user))) {
     return answer(say("Only its requester or a reviewer can do that."));
   }
   if (order !== "show") return mend(desk, run, { ...incoming, order }, confirm);
 
   const trouble = await troubleWith(engine.db, run);
-  const remedies = trouble?.remedies.filter(
-    (remedy) => isAdmin || !(FOR_ADMINS.includes(remedy) || (FOR_REQUESTERS.includes(remedy) && !owns)),
-  );
+  const remedies = trouble?.remedies.filter(may);
   return answer(runReport(run, trouble && remedies && { ...trouble, remedies }, await linkTo(desk, { run })));
+}
+
+async function isEscalatedTo({ engine, people }: Desk, run: Run, user: string): Promise<boolean> {
+  const request = await latestRequest(runStore(engine.db, run.id));
+  const named = request?.escalated ? request.policy.escalateTo : undefined;
+  return named !== undefined && isAmong(named, await people.lookUp(user, named));
 }
 
 /** Whether the person may review the run. */
@@ -93,6 +100,6 @@ async function isReviewer({ engine, people, settings }: Desk, run: Run, user: st
     : isApprover(policy, await people.lookUp(user, namedIn(policy)));
   if (!entitled || policy.stages.every(({ approvers }) => approvers)) return entitled;
   // "Any full member" means any who can see the card.
-  const channel = reviewChannel(engine, run);
+  const channel = request?.channel ?? reviewChannel(engine, run);
   return channel !== undefined && !channel.startsWith("D") && people.isIn(user, channel);
 }

@@ -1,6 +1,7 @@
 import { requestId } from "../../review/request.js";
 import type { Response } from "../../runtime/respond.js";
 import { findPost, hasUnconfirmedPost, type Post, postAt, postsOf } from "../../store/posts.js";
+import { requestNamed } from "../../store/requests.js";
 import { findRun, hasEnded, type Run } from "../../store/runs.js";
 import { StepError } from "../../workflow/errors.js";
 import { formOf, parseCommand, readEntries } from "../../workflow/form.js";
@@ -13,9 +14,8 @@ import { plainText } from "../text/incoming.js";
 import { parseReply } from "../text/reply.js";
 import { mention, say } from "../views/blocks.js";
 import { relayedAnswer, relayedQuestion } from "../views/thread.js";
-import { requestNamed } from "./clicks.js";
 import { type IncomingOf, positionOf } from "./incoming.js";
-import { finish, submit, type Turn } from "./responses.js";
+import { finish, pointToNewCard, submit, type Turn } from "./responses.js";
 
 type Reply = IncomingOf<"reply">;
 
@@ -31,19 +31,27 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
 
   const from = reply.isBot ? undefined : reply.from;
   const said = parseReply(reply.text, desk.bot.userId);
+  if (thread.kind === "moved" && said.kind !== "discussion") return pointToNewCard(desk, turn, from, root, thread.card);
   if (said.kind === "discussion") {
     return said.mentions.includes(run.requester)
       ? passQuestionOn(desk, turn, reply, run, thread.card)
       : finish(desk, turn);
   }
-  const asked = await requestNamed(desk, requestId(run.id, thread.card));
+  const asked = await requestNamed(desk.engine.db, requestId(run.id, thread.card));
   if (asked?.terms.kind === "question" && said.kind !== "reject" && said.kind !== "empty") {
     const form = formOf(asked.terms.form);
     if (form.fields.length === 0)
       return finish(desk, turn, from, say("That changed nothing. This is answered with its button."));
     const value = readEntries(form, parseCommand(form, plainText(reply.text)));
     const response = { decision: "answer", value, by: reply.from.user } as const;
-    return submit(desk, turn, { from, thread: reply.thread, request: asked.id, response, route: "thread" });
+    return submit(desk, turn, {
+      from,
+      thread: reply.thread,
+      request: asked.id,
+      response,
+      route: "thread",
+      byApp: reply.isBot,
+    });
   }
   if (said.kind === "assent" || said.kind === "empty") {
     const hint =
@@ -81,6 +89,7 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
     request: requestId(run.id, ordinal),
     response,
     route: "thread",
+    byApp: reply.isBot,
   });
 }
 

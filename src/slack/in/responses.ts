@@ -5,13 +5,14 @@ import { type Response, respond } from "../../runtime/respond.js";
 import { CARD_DELETED } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane, type StoredMail } from "../../store/mail.js";
-import { findRequest } from "../../store/requests.js";
-import { runStore } from "../../store/run-store.js";
+import { findPost, type Post, postAt } from "../../store/posts.js";
+import { requestHead } from "../../store/requests.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { note, type Reader } from "../out/notes.js";
+import { postName, threadKind } from "../post-names.js";
 import { literalPages } from "../text/literal.js";
-import { context, excerpt, type Message, mention, problem, say } from "../views/blocks.js";
+import { cardLink, context, excerpt, type Message, mention, problem, say } from "../views/blocks.js";
 import type { Thread } from "../views/modals.js";
 import { readThread } from "./read-thread.js";
 
@@ -28,6 +29,7 @@ export interface Sent {
   request: string;
   response: Response;
   route: "button" | "modal" | "thread";
+  byApp?: boolean;
 }
 
 export function finish(desk: Desk, { done }: Turn, to?: Reader, message?: Message): Promise<void> {
@@ -39,8 +41,18 @@ export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> 
   const { engine } = desk;
   const { from, request, response, route } = sent;
 
+  // An approval must come from the card whose thread is being read.
+  const clicked =
+    response.decision === "approve" ? await postAt(engine.db, sent.thread.channel, sent.thread.ts) : undefined;
+  const kind = clicked && threadKind(clicked.name);
+  if (clicked && kind?.kind === "moved") return pointToNewCard(desk, turn, from, clicked, kind.card);
+
   // Feedback that was typed first but never reached us has to count first.
-  if (response.decision !== "revise" && response.decision !== "edit" && (await isOpen(desk, request))) {
+  if (
+    response.decision !== "revise" &&
+    response.decision !== "edit" &&
+    (await requestHead(engine.db, request))?.status === "open"
+  ) {
     try {
       await readThread(desk, sent.thread);
     } catch (error) {
@@ -61,6 +73,7 @@ export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> 
 
   await respond(engine, request, response, {
     route,
+    byApp: sent.byApp,
     sentAt: turn.mail.position / 1000,
     commitWith: (verdict) => [turn.done, ...(from ? wordsOn(desk, verdict, from, sent) : [])],
   });
@@ -83,8 +96,32 @@ function wordsOn(desk: Desk, verdict: Verdict, from: Reader, { request, response
     ];
   }
   // A modal's text is nowhere else to be found.
-  const typed = route === "modal" && "feedback" in response ? excerpt(response.feedback ?? "", 9000) : [];
+  const typed = route === "modal" ? excerpt(typedIn(response), 9000) : [];
   return [note(desk, from, say(why, ...(typed.length > 0 ? [context("You wrote:"), ...typed] : [])), { runId })];
+}
+
+export function typedIn(response: Response): string {
+  if (response.decision === "approve") return "";
+  if (response.decision === "edit") return response.text;
+  if (response.decision !== "answer") return response.feedback ?? "";
+  return typeof response.value === "string" ? response.value : JSON.stringify(response.value, null, 2);
+}
+
+/** Tells someone who answered a card that has been replaced where its successor is. */
+export async function pointToNewCard(
+  desk: Desk,
+  turn: Turn,
+  from: Reader | undefined,
+  old: Post,
+  card: number,
+): Promise<void> {
+  const link = cardLink(desk.bot.url, await findPost(desk.engine.db, old.runId, postName.card(card)));
+  return finish(
+    desk,
+    turn,
+    from,
+    say(`This card has been replaced, so that did not count. Please answer on the new one. ${link ?? ""}`),
+  );
 }
 
 /** By direct message, which lasts, unlike a private note in a channel. */
@@ -95,12 +132,5 @@ function giveBack(desk: Desk, user: string, text: string, runId?: string): State
       runId,
       order: index + 1,
     }),
-  );
-}
-
-async function isOpen({ engine }: Desk, requestId: string): Promise<boolean> {
-  const parsed = parseRequestId(requestId);
-  return (
-    parsed !== undefined && (await findRequest(runStore(engine.db, parsed.runId), parsed.ordinal))?.status === "open"
   );
 }

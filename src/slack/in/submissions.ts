@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseRequestId } from "../../review/request.js";
 import type { Response } from "../../runtime/respond.js";
+import { requestNamed } from "../../store/requests.js";
 import { EntryError, type Form, formOf, readEntries } from "../../workflow/form.js";
 import { sha256 } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";
@@ -9,7 +10,7 @@ import { threadLane } from "../post-names.js";
 import { reassemble } from "../text/pieces.js";
 import { entriesOf, ViewValues } from "../views/form.js";
 import { feedbackForm, Purpose } from "../views/modals.js";
-import { requestNamed, rerunOf } from "./clicks.js";
+import { rerunOf } from "./clicks.js";
 import { startedNotice, startOf } from "./commands.js";
 import { type Ack, store, storeFor } from "./intake.js";
 
@@ -95,12 +96,12 @@ async function responseIn(
   const read = (form: Form, schema?: z.ZodType): unknown => readEntries(form, entriesOf(form, values), schema);
   switch (purpose.kind) {
     case "edit": {
-      const terms = (await requestNamed(desk, purpose.source))?.terms;
+      const terms = (await requestNamed(desk.engine.db, purpose.source))?.terms;
       const typed = Object.keys(values).map((_, index) => values[`piece-${index}`]?.value?.value ?? "");
       return { decision: "edit", text: reassemble((terms?.kind === "review" && terms.editable) || "", typed), by };
     }
     case "answer": {
-      const terms = (await requestNamed(desk, purpose.request))?.terms;
+      const terms = (await requestNamed(desk.engine.db, purpose.request))?.terms;
       return {
         decision: "answer",
         value: terms?.kind === "question" ? read(formOf(terms.form), z.fromJSONSchema(terms.form)) : null,

@@ -1,17 +1,14 @@
-import { parseRequestId } from "../../review/request.js";
 import { DEADLINES_LANE, type DeadlineNotice } from "../../runtime/notices.js";
 import { awaitedWithStandIns } from "../../runtime/people.js";
 import type { Statement } from "../../store/database.js";
 import { finishMail, firstInLane, mailInLane, type StoredMail } from "../../store/mail.js";
 import { findPost, type Post } from "../../store/posts.js";
-import { findRequest } from "../../store/requests.js";
-import { runStore } from "../../store/run-store.js";
+import { requestHead } from "../../store/requests.js";
 import { findRun } from "../../store/runs.js";
 import type { Desk } from "../desk.js";
-import { isGroup } from "../people.js";
 import { postName } from "../post-names.js";
 import { cardLink, type Message } from "../views/blocks.js";
-import { escalationDigest, expiryDigest, type Overdue, reminder, reminderDigest } from "../views/deadlines.js";
+import { expiryDigest, type Overdue, reminder, reminderDigest, unreachedDigest } from "../views/deadlines.js";
 import { relay } from "./relay.js";
 
 const NOTICES_AT_ONCE = 5000;
@@ -52,11 +49,11 @@ export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void
   // A mention does not reach someone who is not in the channel.
   const unreached: Pair[] = [];
   for (const item of waiting) {
-    for (const person of item.escalatedTo?.filter((id) => !isGroup(id)) ?? []) {
-      if (!item.card || !(await people.isIn(person, item.card.channel))) unreached.push([person, item]);
-    }
+    const concerned = item.escalatedTo ?? (item.request.askOf ? [] : (item.awaited ?? []));
+    for (const person of await people.unreached(concerned, item.card?.channel ?? item.request.channel ?? "D"))
+      unreached.push([person, item]);
   }
-  for (const [person, group] of grouped(unreached)) send(group[0], person, escalationDigest(group));
+  for (const [person, group] of grouped(unreached)) send(group[0], person, unreachedDigest(group));
   for (const [requester, group] of grouped(
     items.filter(({ expired }) => expired).map((item): Pair => [item.run.requester, item]),
   )) {
@@ -69,9 +66,10 @@ export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void
 async function itemsIn({ engine, bot }: Desk, notices: DeadlineNotice[]): Promise<Item[]> {
   const items = new Map<string, Item>();
   for (const notice of notices) {
-    const { runId = "", ordinal = 0 } = parseRequestId(notice.request) ?? {};
-    const [run, request] = [await findRun(engine.db, runId), await findRequest(runStore(engine.db, runId), ordinal)];
+    const request = await requestHead(engine.db, notice.request);
+    const run = request && (await findRun(engine.db, request.runId));
     if (!run || !request) continue;
+    const { runId } = request;
     const post = await findPost(engine.db, runId, postName.card(request.card));
     // A post into the thread of a deleted card would land in the channel.
     const card = post?.ts && !(await firstInLane(engine.db, "outbox", runId))?.fault ? post : undefined;

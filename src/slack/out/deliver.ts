@@ -5,6 +5,7 @@ import { findRun } from "../../store/runs.js";
 import type { StepError } from "../../workflow/errors.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
+import { type Conclusion, deliverConclusion, deliverUpload, type Upload } from "../subcommands/report.js";
 import { problem, safe, say } from "../views/blocks.js";
 import { alertAdmins } from "./alerts.js";
 import { foldDeadlines } from "./deadlines.js";
@@ -17,7 +18,7 @@ import { deliverTelling } from "./telling.js";
 /** The outbox's handler. */
 export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
   const { db } = desk.engine;
-  const outgoing = mail.payload as Notice | Note | Relay | HomeRefresh;
+  const outgoing = mail.payload as Notice | Note | Relay | HomeRefresh | Conclusion | Upload;
   switch (outgoing.kind) {
     case "deadline":
       return foldDeadlines(desk, mail);
@@ -37,6 +38,12 @@ export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Pr
       break;
     case "relay":
       await deliverRelay(desk, outgoing);
+      break;
+    case "conclusion":
+      await deliverConclusion(desk, outgoing);
+      break;
+    case "upload":
+      await deliverUpload(desk, outgoing);
       break;
     case "home":
       await publishHome(desk, outgoing);

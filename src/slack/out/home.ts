@@ -4,7 +4,7 @@ import { type Item, overviewFor } from "../../runtime/overview.js";
 import { NO_APPROVER } from "../../runtime/requests.js";
 import { listStalled, type StalledRun, UNANSWERED } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
-import { involvedKeys } from "../../store/involvement.js";
+import { isAnyInvolved } from "../../store/involvement.js";
 import { findPost } from "../../store/posts.js";
 import { latestRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
@@ -66,15 +66,10 @@ export async function personalBlocks(desk: Desk, user: string): Promise<KnownBlo
   const standIns = (await activeStandIns(engine.db, engine.clock.now())).filter(
     ({ principal, standIn }) => principal === user || standIn === user,
   );
-  const groups = await involvedKeys(engine.db, "S");
+  const groupsAreAwaited = await isAnyInvolved(engine.db, "S");
   const keys = (await people.channelsOf(user)).map((channel) => `#${channel}`);
   for (const id of new Set([user, ...standIns.map(({ principal }) => principal)])) {
-    keys.push(
-      id,
-      ...(
-        await Promise.all(groups.map((group) => people.lookUp(id, [group]).then((found) => found.groups, unreadable)))
-      ).flat(),
-    );
+    keys.push(id, ...(groupsAreAwaited ? await people.groupsOf(id) : []));
   }
   const overview = await overviewFor(engine, user, keys, ITEMS_PER_LIST);
   const blocks: KnownBlock[] = [];
@@ -107,10 +102,4 @@ export async function linkTo({ engine, bot }: Desk, { run, request }: Item): Pro
 
 function linked(desk: Desk, items: Item[]): Promise<LinkedItem[]> {
   return Promise.all(items.map(async (item) => ({ ...item, link: await linkTo(desk, item) })));
-}
-
-/** A group that has been deleted has no members. */
-function unreadable(error: unknown): string[] {
-  if (isRefusal(error)) return [];
-  throw error;
 }

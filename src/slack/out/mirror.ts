@@ -12,13 +12,14 @@ import { isPreview } from "../../workflow/request.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { readThread } from "../in/read-thread.js";
-import { isPublication, postName, threadLane } from "../post-names.js";
+import { isPublication, postName, threadKind, threadLane } from "../post-names.js";
 import { type Message, safe, say } from "../views/blocks.js";
 import { type CardState, card } from "../views/card.js";
 import { contentPages, outputPages } from "../views/content.js";
 import { stallBlocks } from "../views/remedies.js";
-import { outcome, part, turnAnnouncement, versionAnnouncement, versionPart } from "../views/thread.js";
+import { invitation, outcome, part, turnAnnouncement, versionAnnouncement, versionPart } from "../views/thread.js";
 import type { Posted } from "./poster.js";
+import { deliverRelay } from "./relay.js";
 
 interface Picture {
   run: Run & { origin: Origin };
@@ -38,13 +39,23 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
 
   // One card's trouble must not keep the others, or the requester, in the dark.
   const failures: unknown[] = [];
-  const attempt = (work: Promise<void>, matters: boolean): Promise<unknown> =>
+  const attempt = (work: Promise<unknown>, matters: boolean): Promise<unknown> =>
     work.catch((error) => (matters || !isRefusal(error)) && failures.push(error));
+  // Replies wait for as long as it is not known whether a version has begun, even one that has since been replaced.
+  for (const { name, ts, begins } of posts)
+    if (ts === null && begins !== null) await attempt(desk.poster.find(run.id, name), true);
   for (const number of new Set([1, ...requests.map((request) => request.card)])) {
     const head = requests.findLast((request) => request.card === number);
     // Nobody needs to mend a card that has had its answer.
     const inUse = !head || head.status === "open" || isSuperseded(head);
     await attempt(mirrorCard(desk, picture, number, head), inUse && !hasEnded(run.status));
+  }
+  for (const post of posts) {
+    if (post.ts && threadKind(post.name)?.kind === "moved")
+      await attempt(
+        desk.poster.update({ ...post, ts: post.ts }, say("This card has been replaced by a new one.")),
+        false,
+      );
   }
   await attempt(tellRequester(desk, picture), false);
   if (failures.length > 0) throw failures[0];
@@ -93,15 +104,22 @@ async function mirrorCard(desk: Desk, picture: Picture, number: number, head: Re
   engine.inbox.kick(threadLane(root));
   await poster.update(root, card({ ...state, begun: true }));
 
-  const turn = open?.turn;
-  if (!open || !turn) return;
-  const place = {
-    runId: run.id,
-    name: postName.turn(open.ordinal, turn.number),
-    channel: root.channel,
-    thread: root.ts,
-  };
-  await poster.postOnce(place, () => turnAnnouncement(open, turn, awaited));
+  if (!open) return;
+  const { turn } = open;
+  if (turn) {
+    const place = {
+      runId: run.id,
+      name: postName.turn(open.ordinal, turn.number),
+      channel: root.channel,
+      thread: root.ts,
+    };
+    await poster.postOnce(place, () => turnAnnouncement(open, turn, awaited));
+  }
+  const { channel } = root;
+  for (const person of open.askOf ? [] : await desk.people.unreached(awaited ?? [], channel)) {
+    const place = { runId: run.id, name: postName.invitation(number, person), channel: person };
+    await deliverRelay(desk, { kind: "relay", place, message: invitation(run, channel) });
+  }
 }
 
 async function channelFor(desk: Desk, run: Picture["run"], request: StoredRequest | undefined): Promise<string> {

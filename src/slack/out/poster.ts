@@ -48,8 +48,10 @@ export class Poster {
     const post = await findPost(this.#db, runId, name);
     if (!post || post.ts !== null) return post as Posted | undefined;
     const ts = await this.#search(post, patience);
-    await this.#db.commit([ts ? savePost({ ...post, ts }) : deletePost(post)]);
-    return ts ? { ...post, ts } : undefined;
+    // What happened to the message while we did not know of it is not known either.
+    const found = ts ? { ...post, ts, digest: "" } : undefined;
+    await this.#db.commit([found ? savePost(found) : deletePost(post)]);
+    return found;
   }
 
   async postOnce(place: Place, render: () => Message, patience?: AbortSignal): Promise<Posted> {

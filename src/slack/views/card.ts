@@ -66,7 +66,7 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
   if (status === "open")
     return state.begun ? invitation(state, request) : [context(`Version ${version} is being posted to the thread…`)];
   if (status === "expired")
-    return [section(`:hourglass: *Expired* unanswered, ${when(request.expiresAt ?? 0)}. Nothing was approved.`)];
+    return [section(`:hourglass: *Expired* ${when(request.expiresAt ?? 0)}. It was not approved.`)];
   if (status === "withdrawn" || !answer) return [section(":no_entry_sign: *Withdrawn.* It needs no answer any more.")];
   const by = `by ${mention(answer.by)}, ${when(answer.at)}`;
   switch (status) {

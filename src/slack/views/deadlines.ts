@@ -17,7 +17,10 @@ export interface Overdue {
 
 export function reminder({ run, request, awaited, escalatedTo }: Overdue): Message {
   const waiting = `has been waiting for ${awaitedText(request, awaited)} since ${when(request.waitingSince)}.`;
-  if (escalatedTo) return say(`:rotating_light: *Escalated to ${mentions(escalatedTo)}.* This ${waiting}`);
+  if (escalatedTo)
+    return say(
+      `:rotating_light: *Escalated to ${mentions(escalatedTo)}.* This ${waiting} Escalation makes nobody an approver; \`/countersign show ${run.id}\` has a Nudge button.`,
+    );
   // With nobody in particular to remind, the requester is the one who can find someone.
   return say(
     `:alarm_clock: *Reminder.* This ${waiting}${awaited ? "" : ` ${mention(run.requester)}, you may want to ask someone.`}`,
@@ -31,13 +34,16 @@ export function reminderDigest(items: Overdue[]): Message {
   return digest(`:alarm_clock: *${items.length} requests are still waiting.* ${mentions([...people], 60)}`, items);
 }
 
-export function escalationDigest(items: Overdue[]): Message {
-  return digest(`:rotating_light: *Escalated to you*, because nobody has answered:`, items);
+export function unreachedDigest(items: Overdue[]): Message {
+  return digest(
+    ":alarm_clock: *Still waiting, in a channel that you are not in.* You are awaited, or it was escalated to you.",
+    items,
+  );
 }
 
 export function expiryDigest(items: Overdue[]): Message {
   return digest(
-    `:hourglass: *Expired unanswered.* Nothing was approved; you can start ${items.length === 1 ? "it" : "them"} again.`,
+    `:hourglass: *Expired.* Time ran out before ${items.length === 1 ? "this request was" : "these requests were"} decided.`,
     items,
   );
 }

@@ -2,6 +2,7 @@ import type { Button, KnownBlock } from "@slack/web-api";
 import { NO_APPROVER } from "../../runtime/requests.js";
 import type { Remedy, StalledRun } from "../../runtime/stalled.js";
 import type { Run } from "../../store/runs.js";
+import { sha256 } from "../../workflow/json.js";
 import { actions, button, confirming, problem, section } from "./blocks.js";
 
 const LABELS: Record<Remedy, string> = {
@@ -21,7 +22,11 @@ const CONFIRMATIONS: Partial<Record<Remedy, Partial<Button>>> = {
     "Only if you have checked that it did not happen. Otherwise it will happen twice.",
     "It did not happen",
   ),
-  cancel: confirming("Cancel this run?", "It cannot be taken up again.", "Cancel the run"),
+  cancel: confirming(
+    "End this run?",
+    "Its open requests are withdrawn, and it cannot be taken up again.",
+    "End the run",
+  ),
 };
 
 const ON_A_REQUEST: readonly Remedy[] = ["nudge", "reassign", "apply-policy"];
@@ -30,8 +35,15 @@ export function remedyButton(remedy: Remedy, target: string, label = LABELS[reme
   return button(remedy, label, target, CONFIRMATIONS[remedy]);
 }
 
+/** Repeat is for the one attempt that its button was shown for, never for a later one that nobody has checked. */
+export function repeatTarget({ id, stall }: Pick<Run, "id" | "stall">): string {
+  return `${id} ${sha256(`${stall?.effect} ${stall?.issue}`).slice(0, 16)}`;
+}
+
 export function remedyButtons({ run, request = "", remedies }: StalledRun): KnownBlock {
-  return actions(...remedies.map((remedy) => remedyButton(remedy, ON_A_REQUEST.includes(remedy) ? request : run.id)));
+  const targetOf = (remedy: Remedy): string =>
+    remedy === "repeat" ? repeatTarget(run) : ON_A_REQUEST.includes(remedy) ? request : run.id;
+  return actions(...remedies.map((remedy) => remedyButton(remedy, targetOf(remedy))));
 }
 
 /** On a card: why the run is stalled, and what mends it. */
@@ -41,6 +53,6 @@ export function stallBlocks({ id, stall, wakeAt }: Run): KnownBlock[] {
   if (stall.cause === NO_APPROVER) return [section(`${why} An admin can mend that with \`/countersign show ${id}\`.`)];
   return [
     section(`${why}${wakeAt === undefined ? "" : " It will be tried again by itself."}`),
-    actions(remedyButton(stall.effect ? "repeat" : "retry", id)),
+    actions(stall.effect ? remedyButton("repeat", repeatTarget({ id, stall })) : remedyButton("retry", id)),
   ];
 }

@@ -1,8 +1,10 @@
 import type { KnownBlock } from "@slack/web-api";
 import type { StalledRun } from "../../runtime/stalled.js";
+import { offersOf } from "../../runtime/subcommands.js";
 import type { Run } from "../../store/runs.js";
 import { usageOf } from "../../workflow/form.js";
 import { type Command, MAIN_COMMAND } from "../commands.js";
+import { usageIn } from "../subcommands/naming.js";
 import {
   actions,
   button,
@@ -26,6 +28,13 @@ export function help(commands: readonly Command[]): Message {
     .map(({ command, form, description }) =>
       context(`\`${command} ${safe(usageOf(form), 100)}\`  ${safe(description)}`),
     );
+  const subcommands = commands.flatMap((each) =>
+    offersOf(each).map((offer) => {
+      const usage = safe(usageIn(offer), 100);
+      const how = offer.subcommand.takesFile ? `Send me a file with \`${usage}\`` : `\`${each.command} ${usage}\``;
+      return context(`${how}  ${safe(offer.subcommand.description)}`);
+    }),
+  );
   const own = [
     ["run NAME …", "start a workflow by its name"],
     ["mine", "what waits for you, what you started and what you decided"],
@@ -41,6 +50,7 @@ export function help(commands: readonly Command[]): Message {
     section(
       "*Review* with a card's buttons, or in its thread: `approve` approves, `reject: why` rejects, a reply that starts with `//` or a mention is discussion, and anything else is feedback for the next version.",
     ),
+    ...(subcommands.length > 0 ? [section("*For a workflow's approvers.*"), ...subcommands.slice(0, 15)] : []),
     section("*Look after runs.*"),
     context(own.map(([usage, meaning]) => `\`${MAIN_COMMAND} ${usage}\`  ${meaning}`).join("\n")),
   );

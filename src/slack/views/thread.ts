@@ -85,6 +85,12 @@ export function publicationPart(pages: KnownBlock[][], index: number, body: stri
   };
 }
 
+export function invitation(run: Run, channel: string): Message {
+  return say(
+    `“${safe(run.title)}” is waiting for you in ${channelLink(channel)}, which you are not in. Join it, or if it is private, ask ${mention(run.requester)} or an admin to have you added.`,
+  );
+}
+
 export function relayedQuestion(run: Run, from: string, text: string): Message {
   return say(
     `${mention(from)} is reviewing “${safe(run.title)}” and wrote to you:`,
