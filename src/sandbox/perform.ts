@@ -4,9 +4,13 @@ import { type Ack, type Message, type Person, Refusal, type SlackStandIn, type V
 type DeedOf<Type> = Extract<Deed, { type: Type }>;
 
 /** Does what someone did on the page, and says what Slack's client would tell them. */
-export async function perform(slack: SlackStandIn, { user, deed }: Action): Promise<Verdict> {
+export async function perform(
+  slack: SlackStandIn,
+  { user, deed }: Action,
+  content: Buffer = Buffer.alloc(0),
+): Promise<Verdict> {
   try {
-    const ack = await act(slack, slack.as(user), deed);
+    const ack = await act(slack, slack.as(user), deed, content);
     if (ack?.late) return { problem: "The app took more than 3 seconds to answer. Slack would show an error." };
     return ack?.acked === false ? { problem: "The app did not answer. Its log may say why." } : {};
   } catch (error) {
@@ -16,10 +20,13 @@ export async function perform(slack: SlackStandIn, { user, deed }: Action): Prom
 }
 
 /** Gives an ack only where Slack shows a person that it is missing: for commands, clicks and submissions. */
-async function act(slack: SlackStandIn, person: Person, deed: Deed): Promise<Ack | undefined> {
+async function act(slack: SlackStandIn, person: Person, deed: Deed, content: Buffer): Promise<Ack | undefined> {
   switch (deed.type) {
     case "send":
       return send(slack, person, deed);
+    case "share":
+      await person.share(deed.channel, deed.text, { name: deed.name, content });
+      return;
     case "click":
       return person.click({ ...surfaceOf(slack, person, deed.on), blocks: deed.blocks }, deed.button);
     case "submit":

@@ -15,6 +15,8 @@ export type Outlook = z.infer<typeof Outlook>;
 
 const deed = z.discriminatedUnion("type", [
   z.object({ type: z.literal("send"), channel: z.string(), thread: z.string().optional(), text: z.string().min(1) }),
+  /** The file's bytes are the body of the request. */
+  z.object({ type: z.literal("share"), channel: z.string(), text: z.string(), name: z.string().min(1) }),
   z.object({
     type: z.literal("click"),
     on: z.union([z.object({ channel: z.string(), ts: z.string() }), z.object({ view: z.string() })]),

@@ -45,6 +45,15 @@ export function sandboxPage({ slack, hints = DEFAULT_HINTS }: SandboxPageOptions
     .post("/sandbox/actions", express.json({ limit: "1mb" }), async (request, response) => {
       response.json(await perform(slack, Action.parse(request.body)));
     })
+    .post("/sandbox/files", express.raw({ limit: "100mb" }), async ({ query, body }, response) => {
+      response.json(await perform(slack, Action.parse({ user: query.user, deed: { ...query, type: "share" } }), body));
+    })
+    .get("/sandbox/files/:id", ({ params: { id } }, response) => {
+      const file = slack.files.get(id);
+      // Never shown as a page of the sandbox's own, whatever it holds.
+      if (file) response.attachment(file.name).type("application/octet-stream").send(slack.files.bytesOf(id));
+      else response.sendStatus(404);
+    })
     .use("/sandbox", explainBadRequest);
 }
 

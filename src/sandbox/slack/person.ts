@@ -1,5 +1,6 @@
 import { Refusal } from "./errors.js";
 import { announce, type DeliveryOptions } from "./events.js";
+import { attachmentOf, type StoredFile } from "./files.js";
 import type { Answers } from "./forms.js";
 import { BOT_USER_ID } from "./identity.js";
 import { type ButtonName, sendClick, sendClose, sendCommand, sendSubmission } from "./interactions.js";
@@ -19,6 +20,8 @@ export interface ReplyOptions extends SayOptions {
   /** "Also send to the channel". */
   broadcast?: boolean;
 }
+
+export type Upload = Pick<StoredFile, "name" | "claims"> & { content: string | Buffer };
 
 export interface Said extends Ack {
   message: Message;
@@ -51,6 +54,15 @@ export class Person {
       { channel, text, thread_ts, ...(options.broadcast && { subtype: "thread_broadcast" }) },
       options,
     );
+  }
+
+  async share(channel: string, text: string, ...uploads: Upload[]): Promise<Said> {
+    const place = { user: this.id, channel: this.#joined(channel).id };
+    const files = uploads.map(({ content, ...file }) => {
+      const bytes = Buffer.from(content);
+      return this.#world.files.add({ ...file, ...place, size: bytes.length, content: bytes.toString("base64") });
+    });
+    return this.#write({ channel, text, subtype: "file_share", files: files.map(attachmentOf) }, {});
   }
 
   /** Clicks what the given snapshot shows, as on a screen that has not caught up. Any confirm dialog is accepted. */
@@ -135,7 +147,10 @@ export class Person {
     return channel;
   }
 
-  async #write(typed: Pick<Message, "channel" | "text" | "thread_ts" | "subtype">, options: SayOptions): Promise<Said> {
+  async #write(
+    typed: Pick<Message, "channel" | "text" | "thread_ts" | "subtype" | "files">,
+    options: SayOptions,
+  ): Promise<Said> {
     const world = this.#world;
     const { type, members } = this.#joined(typed.channel);
     if (type === "im" && members.includes(BOT_USER_ID) && !takesDirectMessages(world.manifest)) {

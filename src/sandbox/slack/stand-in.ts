@@ -9,6 +9,7 @@ import { Changes, type Truthy } from "./changes.js";
 import { Delivery } from "./delivery.js";
 import { Refusal } from "./errors.js";
 import { type Fault, type FaultHandle, Faults } from "./faults.js";
+import { Files } from "./files.js";
 import { History } from "./history.js";
 import { httpTransport } from "./http-transport.js";
 import { BOT_USER_ID, TEAM } from "./identity.js";
@@ -47,6 +48,7 @@ export interface SlackStandIn {
   readonly botUserId: string;
   readonly teamId: string;
   readonly workspace: Workspace;
+  readonly files: Files;
   /** Every call the app has made, oldest first. */
   readonly calls: readonly Call[];
   manifest(): Manifest;
@@ -97,6 +99,7 @@ export async function startSlackStandIn(options: SlackStandInOptions): Promise<S
     workspace,
     history,
     delivery,
+    files: new Files(storage),
     views: new Views(storage),
     triggers: new Tickets(clock, TRIGGER),
     responseUrls: new Tickets(clock, RESPONSE_URL),
@@ -127,6 +130,7 @@ export async function startSlackStandIn(options: SlackStandInOptions): Promise<S
     botUserId: BOT_USER_ID,
     teamId: TEAM.id,
     workspace,
+    files: world.files,
     calls,
     manifest: () => world.manifest,
     setManifest,

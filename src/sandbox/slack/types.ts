@@ -44,11 +44,19 @@ export interface Content {
   blocks?: Block[];
 }
 
+export interface Attachment {
+  id: string;
+  name: string;
+  mimetype: string;
+  size: number;
+}
+
 export interface Message extends Content, Exposure {
   channel: string;
   ts: string;
   user: string;
-  subtype?: "channel_join" | "thread_broadcast" | "tombstone";
+  subtype?: "channel_join" | "file_share" | "thread_broadcast" | "tombstone";
+  files?: Attachment[];
   bot_id?: string;
   app_id?: string;
   thread_ts?: string;

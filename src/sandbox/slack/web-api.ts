@@ -3,6 +3,7 @@ import type { Changes } from "./changes.js";
 import { ApiError } from "./errors.js";
 import type { Args, Fault, Faults } from "./faults.js";
 import { scopesOf } from "./manifest.js";
+import { readableFile, receiveUpload } from "./methods/files.js";
 import { methods } from "./methods/index.js";
 import type { RateLimiter } from "./rate-limits.js";
 import { respond } from "./responses.js";
@@ -11,7 +12,7 @@ import type { World } from "./world.js";
 export type Result = { ok: boolean; error?: string } & Record<string, unknown>;
 
 export interface Call {
-  /** A Web API method, or `response_url`. */
+  /** A Web API method, `response_url`, `upload_url` or `download_url`. */
   method: string;
   args: Args;
   /** The clock's time when it arrived. */
@@ -31,7 +32,9 @@ interface WebApiOptions {
 
 /** In a form every value is a string; these are the arguments that hold JSON. */
 const JSON_ARGUMENT =
-  /^(blocks|view|metadata|limit|inclusive|link_names|mrkdwn|reply_broadcast|(unfurl|include|exclude)_\w+)$/;
+  /^(blocks|view|files|length|metadata|limit|inclusive|link_names|mrkdwn|reply_broadcast|(unfurl|include|exclude)_\w+)$/;
+
+const SIGN_IN_PAGE = "<!DOCTYPE html><title>Slack</title><h1>Sign in to your workspace</h1>";
 
 export function webApi({ world, tokens, limiter, faults, calls, changes }: WebApiOptions): Router {
   function callMethod(name: string, token: unknown, args: Args): Args {
@@ -45,7 +48,14 @@ export function webApi({ world, tokens, limiter, faults, calls, changes }: WebAp
     return method.run(world, args);
   }
 
-  async function serve(method: string, args: Args, response: Response, work: () => Args): Promise<void> {
+  async function serve(
+    method: string,
+    args: Args,
+    response: Response,
+    work: () => Args,
+    answer = (result: Result): unknown =>
+      response.status(method.endsWith("_url") ? urlStatus(result) : 200).json(result),
+  ): Promise<void> {
     const call: Call = { method, args, at: world.clock.now() };
     const fault = faults.strike(method, args);
     calls.push(call);
@@ -61,10 +71,26 @@ export function webApi({ world, tokens, limiter, faults, calls, changes }: WebAp
     else if (fault?.status) response.sendStatus(fault.status);
     else if (result.retry_after !== undefined) {
       response.status(429).set("retry-after", String(result.retry_after)).json(result);
-    } else response.status(method === "response_url" ? responseUrlStatus(result) : 200).json(result);
+    } else answer(result);
   }
 
   return Router()
+    .post("/upload/:id", express.raw({ type: () => true, limit: "100mb" }), ({ params, body }, response) =>
+      serve("upload_url", params, response, () => {
+        receiveUpload(world, params.id, body ?? Buffer.alloc(0));
+        return {};
+      }),
+    )
+    .get("/files/:id", ({ params, headers }, response) => {
+      const find = (): Args => {
+        if (headers.authorization !== `Bearer ${tokens.bot}`) throw new ApiError("not_authed");
+        return { mimetype: readableFile(world, params.id).mimetype };
+      };
+      // Slack answers those whom it does not let in with its sign-in page, and no error status.
+      return serve("download_url", params, response, find, ({ ok, mimetype }) =>
+        ok ? response.type(String(mimetype)).send(world.files.bytesOf(params.id)) : response.send(SIGN_IN_PAGE),
+      );
+    })
     .use(express.urlencoded({ limit: "5mb" }), express.json({ limit: "5mb" }))
     .post("/api/:method", (request, response) => {
       const { method } = request.params;
@@ -111,7 +137,7 @@ function failureOf({ error, status, retryAfter, drop }: Fault): Result | undefin
   return error ? { ok: false, error } : undefined;
 }
 
-function responseUrlStatus({ error }: Result): number {
+function urlStatus({ error }: Result): number {
   if (!error) return 200;
   return error.endsWith("_url") ? 404 : 400;
 }

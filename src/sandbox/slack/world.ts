@@ -1,5 +1,6 @@
 import type { Clock } from "../../runtime/clock.js";
 import type { Delivery } from "./delivery.js";
+import type { Files } from "./files.js";
 import type { History } from "./history.js";
 import type { Manifest } from "./manifest.js";
 import type { Tickets } from "./tickets.js";
@@ -21,6 +22,7 @@ export interface World {
   readonly clock: Clock;
   readonly workspace: Workspace;
   readonly history: History;
+  readonly files: Files;
   readonly views: Views;
   readonly delivery: Delivery;
   /** Each stands for the user who may be shown a modal. */

@@ -28,9 +28,9 @@ export function App(): VNode {
   const isCurrent =
     [latest.route.user, user].includes(route.user) && [latest.route.place, open?.id].includes(route.place);
 
-  async function act(deed: Deed): Promise<boolean> {
+  async function act(deed: Deed, file?: File): Promise<boolean> {
     setProblem(undefined);
-    const verdict = await sendAction({ user, deed });
+    const verdict = await sendAction({ user, deed }, file);
     if (verdict.problem) setProblem(verdict.problem);
     return !verdict.problem;
   }

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import type { Conversation } from "../../protocol.js";
 import { IconButton } from "../ui/icon.js";
+import { FilePicker } from "./attachments.js";
 import { useSession } from "./session.js";
 import { lastWord, type Suggestion, suggestionsFor } from "./suggestions.js";
 
@@ -14,6 +15,7 @@ interface ComposerProps {
 export function Composer({ conversation, thread, label }: ComposerProps): VNode {
   const { screen, act } = useSession();
   const [typed, setTyped] = useState("");
+  const [file, setFile] = useState<File>();
   // The highlighted suggestion; none once Escape has closed the list.
   const [active, setActive] = useState<number | undefined>(0);
   const box = useRef<HTMLTextAreaElement>(null);
@@ -40,9 +42,19 @@ export function Composer({ conversation, thread, label }: ComposerProps): VNode 
 
   async function send(): Promise<void> {
     const text = typed.trim();
-    if (text === "") return;
+    if (text === "" && !file) return;
     type("");
-    if (!(await act({ type: "send", channel: conversation.id, thread, text }))) setTyped((since) => since || text);
+    setFile(undefined);
+    const channel = conversation.id;
+    const sending = file
+      ? act({ type: "share", channel, text, name: file.name }, file)
+      : act({ type: "send", channel, thread, text });
+    if (!(await sending)) setTyped((since) => since || text);
+  }
+
+  function attach(picked?: File): void {
+    setFile(picked);
+    box.current?.focus();
   }
 
   function commandFor({ key, shiftKey, isComposing }: KeyboardEvent): (() => unknown) | undefined {
@@ -89,6 +101,7 @@ export function Composer({ conversation, thread, label }: ComposerProps): VNode 
         onInput={(event) => type(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
+      {conversation.type === "im" && !thread && <FilePicker file={file} onPick={attach} />}
       <IconButton icon="send" label="Send" onClick={send} />
     </div>
   );

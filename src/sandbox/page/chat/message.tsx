@@ -5,6 +5,7 @@ import { formatDate } from "../blocks/dates.js";
 import { Mrkdwn } from "../blocks/rich-text.js";
 import { Avatar } from "../ui/avatar.js";
 import { Icon, IconButton } from "../ui/icon.js";
+import { SharedFile } from "./attachments.js";
 import { useSession } from "./session.js";
 
 export function MessageRow({ message, inThread }: { message: ShownMessage; inThread?: boolean }): VNode {
@@ -35,6 +36,9 @@ export function MessageRow({ message, inThread }: { message: ShownMessage; inThr
         ) : (
           <Mrkdwn text={message.text} verbatim />
         )}
+        {message.files?.map((file) => (
+          <SharedFile key={file.id} file={file} />
+        ))}
         {!inThread && replies > 0 && (
           <button type="button" class="replies" onClick={openThread}>
             <Icon name="reply" /> {replies === 1 ? "1 reply" : `${replies} replies`}

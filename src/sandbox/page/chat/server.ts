@@ -34,10 +34,13 @@ export function useScreen(route: Route, limit: number): Live {
   return live;
 }
 
-export async function sendAction(action: Action): Promise<Verdict> {
+export async function sendAction({ user, deed }: Action, file?: File): Promise<Verdict> {
+  const [url, type, body] =
+    deed.type === "share"
+      ? [`sandbox/files?${new URLSearchParams({ user, ...deed })}`, "application/octet-stream", file]
+      : ["sandbox/actions", "application/json", JSON.stringify({ user, deed })];
   try {
-    const headers = { "content-type": "application/json" };
-    const response = await fetch("sandbox/actions", { method: "POST", headers, body: JSON.stringify(action) });
+    const response = await fetch(url, { method: "POST", headers: { "content-type": type }, body });
     return await response.json();
   } catch {
     return { problem: "The sandbox did not answer. Is it still running?" };

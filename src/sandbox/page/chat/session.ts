@@ -7,7 +7,7 @@ export interface Session {
   screen: Screen;
   go(route: Route): void;
   /** Acts as the current person and shows any problem. Resolves with whether it went well. */
-  act(deed: Deed): Promise<boolean>;
+  act(deed: Deed, file?: File): Promise<boolean>;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);

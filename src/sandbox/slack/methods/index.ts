@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BOT_ID, BOT_USER_ID, TEAM } from "../identity.js";
 import { chatMethods } from "./chat.js";
 import { conversationMethods } from "./conversations.js";
+import { fileMethods } from "./files.js";
 import { type Method, method } from "./method.js";
 import { peopleMethods } from "./people.js";
 import { viewMethods } from "./views.js";
@@ -24,6 +25,7 @@ export const methods = new Map<string, Method>(
     })),
     ...chatMethods,
     ...conversationMethods,
+    ...fileMethods,
     ...peopleMethods,
     ...viewMethods,
   }),
