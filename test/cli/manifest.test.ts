@@ -42,7 +42,9 @@ test("the table that the scopes come from lists exactly the methods that are cal
 });
 
 test("without any one of the scopes, Slack refuses something that the app does", async () => {
-  const slack = await startSlackStandIn({ manifest: manifest(), rateLimits: false });
+  const cwd = folderWith({ "workflows/buy.ts": read("examples/workflows/subcommands.ts") });
+  const full = parse((await countersign("manifest", { cwd })).stdout);
+  const slack = await startSlackStandIn({ manifest: full, rateLimits: false });
   onTestFinished(slack.close);
   const client = new WebClient(slack.botToken, { slackApiUrl: slack.apiUrl, retryConfig: { retries: 0 } });
   const uses = {
@@ -50,6 +52,11 @@ test("without any one of the scopes, Slack refuses something that the app does",
     "channels:read": () => client.conversations.members({ channel: GENERAL }),
     "chat:write": () => client.chat.postMessage({ channel: GENERAL, text: "A card" }),
     commands: () => slack.as("U0ANA").command(GENERAL, "/draft"),
+    "files:read": async () => {
+      const { message } = await slack.as("U0ANA").share(GENERAL, "", { name: "a.csv", content: "a" });
+      await client.files.info({ file: message.files[0].id });
+    },
+    "files:write": () => client.files.getUploadURLExternal({ filename: "a.csv", length: 5 }),
     "groups:history": () => client.conversations.history({ channel: REVIEW }),
     "groups:read": () => client.conversations.members({ channel: REVIEW }),
     "im:history": () => client.conversations.history({ channel: slack.directChannel("U0ANA") }),
@@ -57,12 +64,12 @@ test("without any one of the scopes, Slack refuses something that the app does",
     "usergroups:read": () => client.usergroups.list(),
     "users:read": () => client.users.info({ user: "U0ANA" }),
   };
-  const scopes = manifest().oauth_config.scopes.bot;
+  const scopes = full.oauth_config.scopes.bot;
   expect(scopes).toEqual(Object.keys(uses));
   for (const scope of scopes) {
-    slack.setManifest(manifest());
+    slack.setManifest(full);
     await uses[scope]();
-    slack.setManifest({ ...manifest(), oauth_config: { scopes: { bot: scopes.filter((other) => other !== scope) } } });
+    slack.setManifest({ ...full, oauth_config: { scopes: { bot: scopes.filter((other) => other !== scope) } } });
     await expect(uses[scope](), scope).rejects.toThrow(/missing_scope|\/draft/);
   }
 });
