@@ -18,7 +18,7 @@ test("a file goes in by direct message, another comes back, and the sample group
   await s.press(s.page, "Attach a file");
   await (await chooser).setFiles({ name: "new.csv", mimeType: "text/csv", buffer: Buffer.from("desk,300\nlamp,40\n") });
   await s.screenshot("attach");
-  await s.press(s.page, "Send");
+  await s.type("prices import");
   await s.sees(s.messages, "Imported 2 prices.");
 
   await s.type("/buy list --prefix d");
