@@ -25,7 +25,7 @@ export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
 export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";
 export type { Branch } from "./workflow/checkpoint.js";
 export type { Context } from "./workflow/context.js";
-export { CountersignError, StepError } from "./workflow/errors.js";
+export { CountersignError, Rejection, StepError } from "./workflow/errors.js";
 export { executor } from "./workflow/executor.js";
 export { branches } from "./workflow/joins.js";
 export { type Office, type PeriodicOffice, subcommand } from "./workflow/office.js";

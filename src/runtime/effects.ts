@@ -90,7 +90,8 @@ export class Effects {
       }
       if (!lookup) throw new UnknownOutcome(effect, error);
       result = await lookUp(lookup, key, effect);
-      if (result === undefined) throw error;
+      if (result === undefined)
+        throw error instanceof StepError && error.keySpent ? new UnknownOutcome(effect, error) : error;
     }
     return this.#finish(store, effect, result);
   }

@@ -16,6 +16,8 @@ export interface StepErrorOptions extends ErrorOptions {
   retryAfterMs?: number;
   /** Inside `ctx.once`: the service certainly did nothing. Without it the outcome counts as unknown. */
   untouched?: boolean;
+  /** Inside `ctx.once`: the service replays this failure for the key. Unless `lookup` finds it, a person decides. */
+  keySpent?: boolean;
 }
 
 /** Thrown by a step to say why it failed and whether trying again can help. */
@@ -24,12 +26,14 @@ export class StepError extends CountersignError {
   readonly transient: boolean;
   readonly retryAfterMs: number;
   readonly untouched: boolean;
+  readonly keySpent: boolean;
 
   constructor(code: string, message: string, options: StepErrorOptions = {}) {
     super(code, message, options);
     this.transient = options.transient ?? false;
     this.retryAfterMs = options.retryAfterMs ?? 0;
     this.untouched = options.untouched ?? false;
+    this.keySpent = options.keySpent ?? false;
   }
 }
 
@@ -44,7 +48,7 @@ export class Interruption extends Suspension {
   override name = "Interruption";
 }
 
-/** A person rejected a review inside a workflow that was asked as part of a step. */
+/** A person declined a question, or rejected a review, that a step asked for. Unless it is caught, it ends the run. */
 export class Rejection extends Error {
   override name = "Rejection";
 }

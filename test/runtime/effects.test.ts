@@ -1,4 +1,4 @@
-import { question, StepError, workflow } from "countersign";
+import { question, Rejection, StepError, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { gate, step, testRuntime } from "../support/runtime.js";
@@ -261,4 +261,27 @@ test("resuming one run twice does not repeat what the first resumed run did", as
   await t.retry(child.id);
   await expect(t.runtime.resume(id, { by: "admin", from: 0 })).rejects.toThrow("already began");
   expect(paid).toBe(1);
+});
+
+test("a key that the service keeps failing waits for a person, who alone issues another", async () => {
+  const keys = [];
+  const perform = (key) => {
+    if (keys.push(key) && key === keys[0]) throw new StepError("replayed", "500", { transient: true, keySpent: true });
+    return "paid";
+  };
+  const t = await testRuntime([single((_, ctx) => ctx.once("payment", perform, { lookup: () => undefined }))]);
+  const { id, stall } = await t.start(null);
+  expect([stall.cause, keys.length]).toEqual(["effect-unknown", 1]);
+  expect((await t.retry(id)).status).toBe("stalled");
+  expect((await t.retry(id, { repeatEffect: true })).outputs).toEqual(["paid"]);
+  expect([keys.length, new Set(keys).size]).toEqual([3, 2]);
+});
+
+test("a step can tell a declined question from a pause", async () => {
+  const sure = question({ name: "sure", answer: z.boolean() });
+  const ask = (_, ctx) =>
+    ctx.ask(sure, "Sure?").catch((error) => (error instanceof Rejection ? "declined" : Promise.reject(error)));
+  const t = await testRuntime([single(ask)]);
+  const { requests } = await t.start(null);
+  expect((await t.answer(requests[0], "reject", { by: "ana" })).outputs).toEqual(["declined"]);
 });
