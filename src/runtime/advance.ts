@@ -18,7 +18,7 @@ export async function advance(
 ): Promise<void> {
   let { checkpoint } = transition;
   const closing = new Set(transition.withdrawn.map(({ task, name }) => `${task}/${name}`));
-  if (closing.size > 0) await withdrawRequests(core, change, ({ task, name }) => closing.has(`${task}/${name}`));
+  if (closing.size > 0) await withdrawRequests(change, ({ task, name }) => closing.has(`${task}/${name}`));
 
   const hadRequests = change.run.requestCount > 0;
   for (const opened of transition.opened) {
@@ -32,13 +32,13 @@ export async function advance(
     const request = await openRequest(core, change, opened, previous);
     change.run.title ||= shortTitle(request.view.title);
     const held = mergeHeld(previous?.held ?? []);
-    if (held) checkpoint = closeRequest(core, change, checkpoint, request, held);
+    if (held) checkpoint = closeRequest(change, checkpoint, request, held);
   }
 
   change.saveCheckpoint(checkpoint);
   for (const value of checkpoint.outputs.slice(outputsBefore)) change.events.push({ type: "output", value });
   const phase = phaseOf(checkpoint);
-  if (phase === "rejected") await withdrawRequests(core, change);
+  if (phase === "rejected") await withdrawRequests(change);
   if (phase === "waiting") await setWaiting(change);
   else change.setStatus(phase);
 }

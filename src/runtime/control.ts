@@ -110,6 +110,6 @@ export async function cancel(core: Core, effects: Effects, change: Change, by: s
       "This run is in the middle of an effect and cannot be cancelled. Try again in a moment.",
     );
   }
-  await withdrawRequests(core, change);
+  await withdrawRequests(change);
   change.setStatus("cancelled", by);
 }

@@ -90,9 +90,9 @@ async function fire(core: Core, key: RequestKey, { now, quietUntil, catchUp }: P
 }
 
 async function expire(core: Core, change: Change, request: RequestHead): Promise<void> {
-  saveRequest(core, change, { ...request, status: "expired", closedStep: change.nextStep });
+  saveRequest(change, { ...request, status: "expired", closedStep: change.nextStep });
   announce(core, change, request, "expiry");
-  await withdrawRequests(core, change);
+  await withdrawRequests(change);
   change.setStatus("expired");
 }
 

@@ -71,7 +71,7 @@ export async function openRequest(
   );
   const request = await checkedIfQuick(core, run, opening);
   change.write(insertRequest(change.store, request, dueAt(request)));
-  track(core, change, request);
+  track(change, request);
   change.audit({
     kind: "request.opened",
     facts: {
@@ -92,15 +92,14 @@ export async function checkedIfQuick<T extends RequestHead>(core: Core, run: Run
   return { ...request, unchecked: undefined, blocked: await findShortfall(core, request, run) };
 }
 
-export function saveRequest(core: Core, change: Change, request: RequestHead): void {
+export function saveRequest(change: Change, request: RequestHead): void {
   change.write([updateRequest(request, dueAt(request))]);
   if (change.run.origin) change.write([awaitNobody(request.runId, request.ordinal)]);
-  track(core, change, request);
+  track(change, request);
 }
 
 /** Records the deciding answer and returns the checkpoint in which the waiting task has it. */
 export function closeRequest(
-  core: Core,
   change: Change,
   checkpoint: Checkpoint,
   request: StoredRequest,
@@ -108,7 +107,7 @@ export function closeRequest(
 ): Checkpoint {
   // An edited text is stored once, as the next version.
   const kept = given.decision === "edit" ? { ...given, value: undefined } : given;
-  saveRequest(core, change, {
+  saveRequest(change, {
     ...request,
     status: STATUS_AFTER[given.decision],
     answer: kept,
@@ -124,12 +123,11 @@ export function renewBudget({ run }: Change): void {
 }
 
 export async function withdrawRequests(
-  core: Core,
   change: Change,
   which: (request: RequestHead) => boolean = () => true,
 ): Promise<void> {
   for (const request of (await change.openRequests()).filter(which)) {
-    saveRequest(core, change, { ...request, status: "withdrawn", closedStep: change.nextStep });
+    saveRequest(change, { ...request, status: "withdrawn", closedStep: change.nextStep });
     change.audit({ kind: "request.withdrawn", facts: { request: request.ordinal } });
   }
 }
@@ -144,11 +142,11 @@ export async function setWaiting(change: Change): Promise<void> {
 /** Saves a request that stays open. A run that has other work, or another fault, keeps its status. */
 export async function saveOpenRequest(core: Core, change: Change, request: RequestHead): Promise<void> {
   const { run } = change;
-  saveRequest(core, change, await checkedIfQuick(core, run, request));
+  saveRequest(change, await checkedIfQuick(core, run, request));
   if (run.status === "waiting" || run.stall?.cause === NO_APPROVER) await setWaiting(change);
 }
 
-function track(core: Core, change: Change, request: RequestHead): void {
+function track(change: Change, request: RequestHead): void {
   const { run } = change;
   change.requests.set(request.ordinal, request);
   change.visible = true;

@@ -201,13 +201,13 @@ async function carryOut(core: Core, change: Change, answer: Answer, { verdict, l
     ]);
   switch (verdict.kind) {
     case "hold":
-      return saveRequest(core, change, { ...latest, held: [...latest.held, answer] });
+      return saveRequest(change, { ...latest, held: [...latest.held, answer] });
     case "count":
       change.events.push({ type: "response", request: latest.id, decision: answer.decision, by: answer.by });
       return saveOpenRequest(core, change, withVote(latest, verdict.vote));
     case "close": {
       const decided = verdict.vote ? { ...latest, votes: [...latest.votes, verdict.vote] } : latest;
-      const answered = closeRequest(core, change, await change.checkpoint(), decided, answer);
+      const answered = closeRequest(change, await change.checkpoint(), decided, answer);
       return advance(core, change, passOn(core, change, answered), answered.outputs.length);
     }
   }

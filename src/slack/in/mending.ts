@@ -108,7 +108,7 @@ async function repost({ engine }: Desk, change: Change, by: string, channel: str
   // The old cards may come back into view, and must then point to the new ones.
   change.write(lost.map((post) => savePost({ ...post, name: postName.moved(post.name, post.ts ?? ""), begins: null })));
   run.origin = { ...run.origin, movedTo: channel };
-  for (const request of await change.openRequests()) saveRequest(engine, change, { ...request, channel });
+  for (const request of await change.openRequests()) saveRequest(change, { ...request, channel });
   change.audit({ kind: "card.reposted", actor: by, facts: { channel } });
   change.visible = true;
 }
