@@ -13,6 +13,10 @@ features:
       description: Have a text written, reviewed and published
       usage_hint: topic [--style …] [--audience …]
       should_escape: true
+    - command: /refund
+      description: Triage a customer's ticket, have a refund approved, and pay it once
+      usage_hint: input
+      should_escape: true
     - command: /countersign
       description: See and mend Countersign's runs
       usage_hint: help
@@ -24,6 +28,8 @@ oauth_config:
       - channels:read
       - chat:write
       - commands
+      - files:read
+      - files:write
       - groups:history
       - groups:read
       - im:history

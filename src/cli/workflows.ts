@@ -12,6 +12,7 @@ import { loadWorkflowFiles, WORKFLOWS_FOLDER, workflowFiles } from "./workflow-f
 /** By name, which is also the name of each one's folder. */
 const BUNDLED: Record<string, () => Promise<{ default: Installed }>> = {
   draft: () => import("../../workflows/draft/index.js"),
+  refund: () => import("../../workflows/refund/index.js"),
 };
 
 /** The workflows that are switched on: the bundled ones, unless the folder replaces them, and the folder's own. */

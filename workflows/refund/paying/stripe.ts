@@ -1,0 +1,163 @@
+import { type Office, StepError } from "countersign";
+import type Stripe from "stripe";
+import { orderKey } from "../orders/listing.js";
+import { Settings } from "../settings.js";
+import { sum } from "../sum.js";
+import { failureOf, isRefusal, statusOf } from "./stripe-errors.js";
+
+export type StripeRefund = {
+  id: string;
+  amount: number;
+  at: number;
+  status: string;
+  failure?: string;
+  /** Set if it was made here. */
+  approval?: string;
+};
+
+export interface Charge {
+  id: string;
+  /** As its metadata has it. */
+  order?: string;
+  currency: string;
+  at: number;
+  paid: number;
+  refunded: number;
+  disputed: boolean;
+  refunds: StripeRefund[];
+}
+
+interface RefundOrder {
+  payment: string;
+  amount: number;
+  /** Never "fraudulent", which would put the customer on the shop's block lists. */
+  reason: "duplicate" | "requested_by_customer";
+  order: string;
+  approval: string;
+}
+
+const TIMEOUT_MS = 30_000;
+
+export function hasFailed({ status }: StripeRefund): boolean {
+  return status === "failed" || status === "canceled";
+}
+
+/** Undefined without a key. A rehearsal takes only a test key, since anyone can approve in one. */
+export async function stripeFor(office: Office): Promise<Payments | undefined> {
+  const { STRIPE_SECRET_KEY: key, STRIPE_API_URL: address } = process.env;
+  if (!key || (office.rehearsal && !/^[sr]k_test_/.test(key))) return undefined;
+  const { default: Client } = await import("stripe");
+  // The engine retries, so that Stripe is asked what happened before anything is sent again.
+  const client = new Client(key, { maxNetworkRetries: 0, timeout: TIMEOUT_MS, telemetry: false, ...hostOf(address) });
+  return new Payments(client, office.settings(Settings).orderMetadataKey);
+}
+
+export async function requireStripe(office: Office): Promise<Payments> {
+  const stripe = await stripeFor(office);
+  if (stripe) return stripe;
+  throw new StepError("no-stripe-key", "This refund goes through Stripe, but STRIPE_SECRET_KEY is no longer set.");
+}
+
+function hostOf(address: string | undefined): Stripe.StripeConfig {
+  if (!address) return {};
+  const url = URL.parse(address);
+  if (url?.protocol === "https:") return { protocol: "https", host: url.hostname, port: url.port || 443 };
+  if (url?.protocol === "http:") return { protocol: "http", host: url.hostname, port: url.port || 80 };
+  throw new StepError("stripe-address", "STRIPE_API_URL must be an address such as http://localhost:12111.");
+}
+
+/** The little of Stripe that refunds need, in this workflow's own terms. */
+export class Payments {
+  readonly #stripe: Stripe;
+  readonly #orderField: string;
+
+  constructor(stripe: Stripe, orderField: string) {
+    this.#stripe = stripe;
+    this.#orderField = orderField;
+  }
+
+  /** The payments that have this order in their metadata. Undefined where the account or the key cannot search. */
+  search(order: string): Promise<string[] | undefined> {
+    const query = [orderKey(order), `#${orderKey(order)}`]
+      .map((id) => `metadata["${this.#orderField}"]:${JSON.stringify(id)}`)
+      .join(" OR ");
+    return reading([400, 403, 404], async () => {
+      const ids: string[] = [];
+      for (const resource of [this.#stripe.charges, this.#stripe.paymentIntents]) {
+        for await (const { id, metadata, status } of resource.search({ query, limit: 100 }))
+          if (status === "succeeded" && orderKey(metadata[this.#orderField] ?? "") === orderKey(order)) ids.push(id);
+      }
+      return ids;
+    });
+  }
+
+  /** By a charge's id or a payment intent's. Undefined if Stripe does not know it. */
+  async charge(id: string): Promise<Charge | undefined> {
+    const intent = id.startsWith("pi_")
+      ? await reading([404], () => this.#stripe.paymentIntents.retrieve(id))
+      : undefined;
+    const chargeId = id.startsWith("pi_") ? (intent?.latest_charge as string | null | undefined) : id;
+    const charge = chargeId && (await reading([404], () => this.#stripe.charges.retrieve(chargeId)));
+    if (!charge) return undefined;
+    // Listed second, so that no refund is in the charge's total without being in the list.
+    const refunds = await this.refunds(charge.id);
+    const listed = sum(refunds, (refund) => (hasFailed(refund) ? 0 : refund.amount));
+    return {
+      id: charge.id,
+      order: charge.metadata[this.#orderField] ?? intent?.metadata[this.#orderField],
+      currency: charge.currency.toUpperCase(),
+      at: charge.created * 1000,
+      paid: charge.status === "succeeded" && charge.captured ? charge.amount_captured : 0,
+      refunded: Math.max(charge.amount_refunded, listed),
+      disputed: charge.disputed,
+      refunds,
+    };
+  }
+
+  async refunds(charge: string): Promise<StripeRefund[]> {
+    const refunds: StripeRefund[] = [];
+    await reading([], async () => {
+      for await (const refund of this.#stripe.refunds.list({ charge, limit: 100 })) refunds.push(refundFrom(refund));
+    });
+    return refunds;
+  }
+
+  /** Unlike an idempotency key, metadata does not lapse. */
+  async refundFor(approval: string, charge: string): Promise<StripeRefund | undefined> {
+    return (await this.refunds(charge)).find((refund) => refund.approval === approval);
+  }
+
+  /** Returns Stripe's reason if it refuses. Throws if the outcome is unknown, or if trying again may help. */
+  async refund(wanted: RefundOrder, idempotencyKey: string): Promise<StripeRefund | { refused: string }> {
+    const { payment: charge, amount, reason, order, approval } = wanted;
+    const metadata = { countersign_approval: approval, countersign_order: order };
+    try {
+      return refundFrom(await this.#stripe.refunds.create({ charge, amount, reason, metadata }, { idempotencyKey }));
+    } catch (error) {
+      if (isRefusal(error)) return { refused: error.code ?? `invalid ${error.param ?? "request"}` };
+      throw failureOf(error, "refund");
+    }
+  }
+}
+
+/** Undefined if Stripe answers with one of the `absent` statuses. */
+async function reading<T>(absent: number[], read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (absent.includes(statusOf(error) ?? 0)) return undefined;
+    throw failureOf(error, "read");
+  }
+}
+
+function refundFrom({ id, amount, created, status, failure_reason, metadata }: Stripe.Refund): StripeRefund {
+  const approval = metadata?.countersign_approval;
+  return {
+    id,
+    amount,
+    at: created * 1000,
+    status: status ?? "pending",
+    failure: failure_reason ?? undefined,
+    approval,
+  };
+}
