@@ -13,6 +13,8 @@ export interface Field {
   options: Json[];
   maxLength?: number;
   initial?: Json;
+  /** From `.meta({ positional })`: free text that ends in a match of this pattern gives it to this field. */
+  positional?: string;
 }
 
 /** A schema as people fill it in, in a modal or in a command. */
@@ -84,14 +86,25 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
     [current, start] = [field, match.index + match[0].length];
   }
   take(text.length);
+  if (main) for (const field of fields.toReversed()) takeEnding(entries, main, field);
   return entries;
+}
+
+function takeEnding(entries: Entries, main: Field, { name, positional }: Field): void {
+  const text = entries[main.name];
+  if (!positional || typeof text !== "string" || entries[name] !== undefined) return;
+  const ending = new RegExp(`(?<=[^\\s,])[\\s,]+(${positional})$`, "i").exec(text);
+  if (ending) [entries[main.name], entries[name]] = [text.slice(0, ending.index), ending[1]];
 }
 
 export function usageOf({ fields }: Form): string {
   const main = fields.find((field) => field.required) ?? fields[0];
   const options = fields
     .filter((field) => field !== main)
-    .map(({ name, required }) => (required ? `--${name} …` : `[--${name} …]`));
+    .map(({ name, required, positional }) => {
+      const option = positional ? name : `--${name} …`;
+      return required ? option : `[${option}]`;
+    });
   return [main?.name, ...options].join(" ").trim();
 }
 
@@ -124,6 +137,7 @@ function fieldOf(name: string, schema: Schema, required: boolean): Field {
     options: schema.enum ?? items?.enum ?? [],
     maxLength: schema.maxLength,
     initial: schema.default as Json | undefined,
+    positional: schema.positional as string | undefined,
   };
 }
 

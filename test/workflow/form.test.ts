@@ -48,3 +48,15 @@ test("text that names no field is the topic, whole", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test.each([
+  ["red chairs 30", { item: "red chairs", count: "30" }],
+  ["red chairs, 30", { item: "red chairs", count: "30" }],
+  ["30", { item: "30" }],
+  ["model x30", { item: "model x30" }],
+  ["route 66 --count 2", { item: "route 66", count: "2" }],
+])("a positional field takes a matching last word, unless it is named: %s", (text, expected) => {
+  const count = z.int().default(1).meta({ positional: "\\d+" });
+  const counted = formOf(jsonSchemaOf(z.object({ item: z.string(), count })));
+  expect([{ ...parseCommand(counted, text) }, usageOf(counted)]).toEqual([expected, "item [count]"]);
+});
