@@ -6,6 +6,7 @@ import type { Transition } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { cleanStrings, storable } from "../workflow/json.js";
+import { declaredSettings } from "../workflow/office.js";
 import { begin } from "../workflow/superstep.js";
 import { advance, shortTitle } from "./advance.js";
 import type { Change } from "./change.js";
@@ -49,7 +50,12 @@ export async function draftRun(
   const graph = graphNamed(core, workflow);
   const { clean } = graph;
   const transition = begin(graph, clean ? cleanStrings(storable(input, "The input"), clean) : input);
-  const inPrivate = origin && graph.startsInPrivate?.(storable(transition.checkpoint.tasks[0]?.input ?? null) as never);
+  const inPrivate =
+    origin &&
+    graph.startsInPrivate?.(
+      storable(transition.checkpoint.tasks[0]?.input ?? null) as never,
+      declaredSettings(graph, core.options.settings?.[workflow]),
+    );
   const named = title ?? (typeof input === "string" ? input : "");
   const change = core.ledger.draft({
     workflow,

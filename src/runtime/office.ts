@@ -3,7 +3,7 @@ import { eachRecord, readRecord, replaceRecord, writeRecord } from "../store/rec
 import { findRun, hasEnded } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { storable } from "../workflow/json.js";
-import type { Office } from "../workflow/office.js";
+import { type Office, ownSettings } from "../workflow/office.js";
 import type { Collection, Records } from "../workflow/records.js";
 import { describeIssues } from "../workflow/values.js";
 import type { Core } from "./core.js";
@@ -13,10 +13,7 @@ export function officeFor({ db, clock, options }: Core, workflow: string): Offic
     rehearsal: options.rehearsal ?? false,
     now: () => new Date(clock.now()),
     records: (collection) => openRecords(db, collection),
-    settings(schema) {
-      const all = Object.entries(options.settings?.[workflow] ?? {});
-      return schema.parse(Object.fromEntries(all.filter(([key]) => Object.hasOwn(schema.shape, key))));
-    },
+    settings: (schema) => ownSettings(schema, options.settings?.[workflow]),
     async isOpen(runId) {
       const run = await findRun(db, runId);
       return run !== undefined && !hasEnded(run.status);

@@ -62,6 +62,7 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
 
   const people = new People(api, clock, bot, settings.admins);
   const poster = new Poster(db, api, clock, bot.userId);
+  const files = new SlackFiles(api, credentials);
   const engine = new Engine(db, {
     ...services,
     workflows,
@@ -70,11 +71,10 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     workingDays: settings.workingDays,
     retainFor: settings.retainFor,
     directory: people,
-    publisher: slackPublisher(poster),
+    publisher: slackPublisher(poster, files),
     clock,
     log,
   });
-  const files = new SlackFiles(api, credentials);
   const desk: Desk = { engine, api, files, poster, people, bot, settings, commands, closing: signal, label };
 
   engine.catchUp = (runId, card) => catchUp(desk, runId, card);

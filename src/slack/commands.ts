@@ -1,6 +1,7 @@
 import { CountersignError } from "../workflow/errors.js";
 import { type Form, formOf, jsonSchemaOf } from "../workflow/form.js";
 import type { Graph } from "../workflow/graph.js";
+import { declaredSettings } from "../workflow/office.js";
 import type { SlackSettings } from "./settings.js";
 
 export const MAIN_COMMAND = "/countersign";
@@ -16,6 +17,7 @@ export interface Command {
   graph: Graph;
   description: string;
   form: Form;
+  publishesFiles: boolean;
 }
 
 export function commandsFor(workflows: readonly Installed[], settings: SlackSettings["workflows"]): Command[] {
@@ -29,6 +31,7 @@ export function commandsFor(workflows: readonly Installed[], settings: SlackSett
         `${command} is the command of both ${rival} and "${graph.name}". Set workflows.${graph.name}.command.`,
       );
     taken.set(command, `"${graph.name}"`);
-    return { command, graph, description, form: formOf(jsonSchemaOf(graph.start.input)) };
+    const publishesFiles = graph.publishesFiles?.(declaredSettings(graph, settings[graph.name])) ?? false;
+    return { command, graph, description, form: formOf(jsonSchemaOf(graph.start.input)), publishesFiles };
   });
 }

@@ -1,3 +1,4 @@
+import type { Attachment } from "../workflow/context.js";
 import { CountersignError, StepError } from "../workflow/errors.js";
 import type { SlackApi } from "./api.js";
 
@@ -12,6 +13,12 @@ export interface SharedFile {
   name: string;
   url: string;
   isHtml: boolean;
+}
+
+interface UploadOptions {
+  thread?: string;
+  patience?: AbortSignal;
+  beforeSharing?: (id: string) => Promise<void>;
 }
 
 /** Files from and to Slack. The token, and a file's content, go to Slack's own hosts and nowhere else. */
@@ -59,15 +66,29 @@ export class SlackFiles {
     if (size > MOST_MEGABYTES * 1e6) throw tooLarge();
   }
 
-  async upload(channel_id: string, { name, content }: { name: string; content: string }): Promise<void> {
+  /** `beforeSharing` gets the file's id. Until it has run, nobody can see the file. */
+  async upload(
+    channel_id: string,
+    { name, content }: Attachment,
+    { thread, patience, beforeSharing }: UploadOptions = {},
+  ): Promise<void> {
     const body = Buffer.from(content);
-    const ticket = await this.#api.call("files.getUploadURLExternal", { filename: name, length: body.length });
+    const ticket = await this.#api.call(
+      "files.getUploadURLExternal",
+      { filename: name, length: body.length },
+      { patience },
+    );
     const { upload_url: url = "", file_id: id = "" } = ticket;
     if (!this.#isSlacks(url)) throw refusal("The address for the upload is not Slack's.");
     const response = await send(url, { method: "POST", body, signal: AbortSignal.timeout(UPLOAD_TIMEOUT) });
     await response.body?.cancel();
     if (!response.ok) throw failureOf(response);
-    await this.#api.call("files.completeUploadExternal", { files: [{ id, title: name }], channel_id });
+    const place = thread ? { channel_id, thread_ts: thread } : { channel_id };
+    await this.#api.call(
+      "files.completeUploadExternal",
+      { files: [{ id, title: name }], ...place },
+      { patience, beforeSending: beforeSharing && (() => beforeSharing(id)) },
+    );
   }
 
   async #follow(first: string, signal: AbortSignal): Promise<Response> {

@@ -22,7 +22,7 @@ export function manifestFor(commands: readonly Command[], url?: string): Manifes
   const scopes = new Set(["commands" as const, ...Object.values(METHODS).flatMap((method) => method.scopes)]);
   // Any subcommand may answer with a file, but only some take one.
   const offers = commands.flatMap(offersOf);
-  if (offers.length === 0) scopes.delete("files:write");
+  if (offers.length === 0 && !commands.some(({ publishesFiles }) => publishesFiles)) scopes.delete("files:write");
   if (!offers.some(({ subcommand }) => subcommand.takesFile)) scopes.delete("files:read");
   const slashCommands = [
     ...commands.map(({ command, description, form }) => ({ command, description, usage_hint: usageOf(form) })),

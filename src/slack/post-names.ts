@@ -7,6 +7,7 @@ export const postName = {
   part: (request: number, index: number): string => `version ${request} ${index}`,
   turn: (request: number, turn: number): string => `turn ${request} ${turn}`,
   publication: (key: string, index: number): string => `publication ${index} ${key}`,
+  attachment: (key: string, name: string): string => `attachment ${key} ${name}`,
   /** A reviewer's words, passed to a requester who cannot see the card, and the answer that comes back. */
   relayedQuestion: (card: number, from: string, ts: string): string => `question ${card} ${from} ${ts}`,
   relayedAnswer: (ts: string): string => `answer ${ts}`,
@@ -21,6 +22,10 @@ export function threadKind(
   const [kind, card, from = ""] = name.split(" ");
   if (kind === "card" || kind === "moved") return { kind, card: Number(card) };
   return kind === "question" ? { kind, card: Number(card), from } : undefined;
+}
+
+export function isAttachment(name: string): boolean {
+  return name.startsWith("attachment ");
 }
 
 export function isPublication(name: string): boolean {

@@ -91,9 +91,9 @@ export async function testWorkflow<In, Out>(
 function recordingTo(published: Publication[]): Publisher {
   const numbers = new Map<string, number>();
   return {
-    async publish(_run, key, { channel, body }) {
-      if (!numbers.has(key)) numbers.set(key, published.push({ channel, body }));
-      return { channel, id: String(numbers.get(key)) };
+    async publish(_run, key, publication) {
+      if (!numbers.has(key)) numbers.set(key, published.push(publication));
+      return { channel: publication.channel, id: String(numbers.get(key)) };
     },
   };
 }

@@ -146,7 +146,8 @@ export class GraphBuilder<In, Out> {
   }
 
   protected graph(): Graph {
-    const { name, start, output, limits, settings, clean, startsInPrivate, subcommands, periodic } = this.#options;
+    const { name, start, output, limits, settings, clean, startsInPrivate, publishesFiles, subcommands, periodic } =
+      this.#options;
     const edges = new Map<string, Edge[]>();
     for (const edge of this.#edges) edges.get(edge.from)?.push(edge) ?? edges.set(edge.from, [edge]);
     const graph: Graph = {
@@ -156,6 +157,7 @@ export class GraphBuilder<In, Out> {
       settings,
       clean,
       startsInPrivate,
+      publishesFiles,
       subcommands,
       periodic,
       limits: { ...DEFAULT_LIMITS, ...limits },

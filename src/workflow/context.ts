@@ -36,7 +36,8 @@ export interface StateBag {
   set(key: string, value: unknown): void;
 }
 
-export type Publication = { channel: string; body: string };
+export type Attachment = { name: string; content: string | Uint8Array };
+export type Publication = { channel: string; body: string; files?: readonly Attachment[] };
 export type Telling = { text: string; to: "thread" | "requester" };
 export type Receipt = { channel: string; id: string };
 
@@ -51,7 +52,7 @@ export interface Context<Sends = never> extends Durable {
   progress(text: string): void;
   /** Once this step has succeeded, posts Markdown in the thread of the run's newest card, or to its requester alone. */
   tell(text: string, options?: { to?: Telling["to"] }): void;
-  /** Posts Markdown to a channel, once. */
+  /** Posts Markdown to a channel, and any files in its thread, each once. Files need the workflow's `publishesFiles`. */
   publish(publication: Publication): Promise<Receipt>;
 }
 

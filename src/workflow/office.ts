@@ -56,6 +56,17 @@ export interface PeriodicOffice extends Office {
 /** The keys under `workflows.NAME` that every workflow has. */
 export const BUILT_IN_SETTINGS: readonly string[] = ["enabled", "command", "review", "tiers", "publish"];
 
+/** A workflow's own keys, out of all that is configured for it. */
+export function ownSettings<Schema extends z.ZodObject>(schema: Schema, configured: object = {}): z.output<Schema> {
+  const own = Object.entries(configured).filter(([key]) => Object.hasOwn(schema.shape, key));
+  return schema.parse(Object.fromEntries(own));
+}
+
+/** What `startsInPrivate` and `publishesFiles` are given, in whatever type the workflow declares for it. */
+export function declaredSettings({ settings }: Extras, configured: object | undefined): never {
+  return (settings ? ownSettings(settings, configured) : {}) as never;
+}
+
 /** What a workflow can declare besides its graph. */
 export interface Extras {
   /** Keys of its own under `workflows.NAME` in the configuration. */
@@ -63,7 +74,9 @@ export interface Extras {
   /** Applied to all that people type, before it is first stored. Applying it twice must change nothing more. */
   clean?: (text: string) => string;
   /** For a run that begins with a preview: its progress and faults are shown only to its requester until then. */
-  startsInPrivate?: (input: never) => boolean;
+  startsInPrivate?: (input: never, settings: never) => boolean;
+  /** Whether, with these settings, `ctx.publish` is given files. The Slack app then asks for the scope to upload. */
+  publishesFiles?: (settings: never) => boolean;
   subcommands?: Record<string, Subcommand>;
   /** Work that belongs to no one run, such as asking a service what became of earlier effects. */
   periodic?: { every: Duration; run(office: PeriodicOffice): Promise<void> };

@@ -82,8 +82,9 @@ function conclude({ status, stall }: RunView, stage: Stage): number {
 
 function printingPublisher(stage: Stage): Publisher {
   return {
-    async publish(_runId, key, { channel, body }) {
+    async publish(_runId, key, { channel, body, files = [] }) {
       stage.quote(`This would be published in ${channel}:`, body);
+      for (const { name } of files) stage.say(`${name} would be attached.`);
       return { channel, id: key };
     },
   };

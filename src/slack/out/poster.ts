@@ -6,11 +6,14 @@ import { StepError } from "../../workflow/errors.js";
 import { sha256 } from "../../workflow/json.js";
 import type { SlackApi } from "../api.js";
 import { hasCause } from "../errors.js";
+import { isAttachment } from "../post-names.js";
 import type { Message } from "../views/blocks.js";
 
 const TAG = "countersign_post";
 /** How long Slack is given to show a post whose answer we never got. */
 const SETTLING_TIME = 2000;
+/** Slack shares a file some time after it has agreed to. */
+const SHARING_TIME = 10_000;
 const CLOCK_SKEW = 10 * 60_000;
 
 export interface Place {
@@ -89,6 +92,21 @@ export class Poster {
     return { ...post, ts };
   }
 
+  /** A file's message cannot be tagged, so it is known by the file's id, which `share` must pass on before it shares. */
+  async shareOnce(
+    { runId, name, channel, thread }: Place & { thread: string },
+    share: (beforeSharing: (file: string) => Promise<void>) => Promise<void>,
+    patience?: AbortSignal,
+  ): Promise<void> {
+    if (await this.find(runId, name, patience)) return;
+    const post: Post = { runId, name, channel, thread, begins: null, triedAt: 0, ts: null, digest: "" };
+    await share((file) =>
+      this.#db.commit([savePost(Object.assign(post, { triedAt: this.#clock.now(), digest: file }))]),
+    );
+    // Slack does not say which message it makes, so the file's id stands in for that.
+    await this.#db.commit([savePost({ ...post, ts: post.digest })]);
+  }
+
   /** Makes the message show this, unless it already does. */
   async update(post: Posted, message: Message): Promise<Posted> {
     const updated = { ...post, digest: digestOf(message) };
@@ -105,7 +123,8 @@ export class Poster {
   }
 
   async #search(post: Post, patience?: AbortSignal): Promise<string | undefined> {
-    const unsettled = Math.min(post.triedAt + SETTLING_TIME - this.#clock.now(), SETTLING_TIME);
+    const settling = isAttachment(post.name) ? SHARING_TIME : SETTLING_TIME;
+    const unsettled = Math.min(post.triedAt + settling - this.#clock.now(), settling);
     if (unsettled > 0) await this.#clock.sleep(unsettled, patience);
     const range = {
       channel: post.channel,
@@ -118,8 +137,10 @@ export class Poster {
     try {
       for await (const { messages = [] } of pages) {
         const ours = messages.find(
-          ({ user, metadata }) =>
-            user === this.#botUserId && (metadata?.event_payload as { key?: string } | undefined)?.key === keyOf(post),
+          ({ user, metadata, files }) =>
+            user === this.#botUserId &&
+            ((metadata?.event_payload as { key?: string } | undefined)?.key === keyOf(post) ||
+              files?.some(({ id }) => id === post.digest)),
         );
         if (ours) return ours.ts;
       }

@@ -24,7 +24,15 @@ export const fileMethods: Record<string, Method> = {
   ),
 
   "files.completeUploadExternal": method(
-    { tier: 4, scope, args: z.object({ files: z.array(z.object({ id: z.string() })).min(1), channel_id: z.string() }) },
+    {
+      tier: 4,
+      scope,
+      args: z.object({
+        files: z.array(z.object({ id: z.string() })).min(1),
+        channel_id: z.string(),
+        thread_ts: z.string().optional(),
+      }),
+    },
     (world, args) => {
       const channel = visibleChannel(world, args.channel_id);
       if (!hasBot(channel)) throw new ApiError("not_in_channel");
@@ -33,7 +41,15 @@ export const fileMethods: Record<string, Method> = {
         if (file?.content === undefined || file.channel) throw new ApiError("file_not_found");
         return attachmentOf(world.files.save({ ...file, channel: channel.id }));
       });
-      post(world, { ...FROM_APP, channel: channel.id, subtype: "file_share", text: "", files, previews: false });
+      post(world, {
+        ...FROM_APP,
+        channel: channel.id,
+        thread_ts: args.thread_ts,
+        subtype: "file_share",
+        text: "",
+        files,
+        previews: false,
+      });
       return { files };
     },
   ),
