@@ -12,6 +12,8 @@ export interface Field {
   kind: "text" | "number" | "integer" | "boolean" | "date" | "choice" | "choices" | "lines" | "json";
   options: Json[];
   maxLength?: number;
+  /** How many inputs a modal offers for a text that may not fit into one. */
+  inputs?: number;
   initial?: Json;
   /** From `.meta({ positional })`: free text that ends in a match of this pattern gives it to this field. */
   positional?: string;
@@ -136,6 +138,7 @@ function fieldOf(name: string, schema: Schema, required: boolean): Field {
     kind: kindOf(schema, items),
     options: schema.enum ?? items?.enum ?? [],
     maxLength: schema.maxLength,
+    inputs: typeof schema.inputs === "number" ? schema.inputs : undefined,
     initial: schema.default as Json | undefined,
     positional: schema.positional as string | undefined,
   };
