@@ -42,7 +42,7 @@ export function agentFrom<In>(workflow: Delegate<In, unknown[]>, options: AgentF
     const outputs = await host.ask(workflow, input(messages) as In);
     const text = outputs.map((output) => resultOf(output).content).join("\n\n");
     const session: Message[] = [...messages, { role: "assistant", content: text }];
-    return { text, value: text, session, usage: { inputTokens: 0, outputTokens: 0 }, sources: [] };
+    return { text, value: text, session, usage: { inputTokens: 0, outputTokens: 0 }, sources: [], calls: [] };
   });
 }
 

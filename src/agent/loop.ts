@@ -27,6 +27,7 @@ export class Loop {
   readonly #toolbox: Toolbox;
   readonly #host: Host;
   readonly #replies: ModelReply[] = [];
+  readonly #calls: AgentResult["calls"] = [];
 
   constructor(settings: LoopSettings, toolbox: Toolbox, host: Host) {
     this.#settings = settings;
@@ -53,6 +54,9 @@ export class Loop {
 
       const answered = await callTools(reply.toolCalls, caller, this.#host.within(`round-${round}`));
       messages.push(assistantMessage(reply), ...answered.map(toolMessage));
+      for (const each of answered)
+        if (each.kind === "done")
+          this.#calls.push({ tool: each.call.name, arguments: each.arguments, result: each.content });
       approval = answered.find(({ kind }) => kind === "approved")?.host;
 
       // An approved hosted call is made by the next model call, so the turn cannot end before it.
@@ -135,6 +139,7 @@ export class Loop {
       session: messagesOf([...messages, { role: "assistant", content: text }]),
       usage: { inputTokens: total("inputTokens"), outputTokens: total("outputTokens") },
       sources: distinct(this.#replies.flatMap(({ sources = [] }) => sources)),
+      calls: this.#calls,
     };
   }
 }

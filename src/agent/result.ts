@@ -11,6 +11,8 @@ export type AgentResult<Value = string> = {
   /** Over this agent's own model calls in this turn. */
   usage: { inputTokens: number; outputTokens: number };
   sources: Citation[];
+  /** This turn's tool calls that ran and did not fail, with what the model was told. */
+  calls: { tool: string; arguments: Json; result: string }[];
   /** The call whose result is the answer, if a tool with `endsTurn` ended the turn. */
   endedBy?: { tool: string; arguments: Json };
 };

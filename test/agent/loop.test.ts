@@ -238,3 +238,16 @@ describe("mistakes are named when they are made", () => {
     await expect(async () => make()).rejects.toThrow(message);
   });
 });
+
+test("a result lists the tool calls that ran, and not those that failed", async () => {
+  const halve = tool({
+    name: "halve",
+    description: "Halves an even number.",
+    input: z.object({ n: z.int() }),
+    needsApproval: false,
+    run: ({ n }) => (n % 2 === 0 ? n / 2 : Promise.reject(new Error("odd"))),
+  });
+  const model = scriptedModel([{ toolCalls: [8, 7, "x"].map((n) => ({ name: "halve", arguments: { n } })) }, "Done."]);
+  const { calls } = await agent({ name: "a", instructions: "Halve.", tools: [halve] }).run("Go", { model });
+  expect(calls).toEqual([{ tool: "halve", arguments: { n: 8 }, result: "4" }]);
+});
