@@ -28,10 +28,14 @@ Usage: countersign COMMAND
   audit verify [FILE] [--seal TOKEN]
   audit seal                 Seal the record now, and print the token that vouches for it
 
+  tokens create NAME [--scope reviews,runs,admin]
+  tokens list
+  tokens revoke NAME         Tokens open the HTTP API, the MCP server and the console
+
   subcommands                List the subcommands of this folder's workflows
   WORKFLOW SUBCOMMAND …      Call one. It takes --sandbox, and --output FILE if it gives a file
 ${bundled}
-"runs" and "audit verify" take --json. "runs" and "audit" take --sandbox for the sandbox's database.
+Listings and "audit verify" take --json. "runs", "audit" and "tokens" take --sandbox for the sandbox's database.
 Settings come from the environment, .env and countersign.yml.`;
 
 /** Each is loaded when it is called, so that a quick command does not wait for Bolt. */
@@ -43,6 +47,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["graph", async () => (await import("./commands/graph.js")).graph],
   ["runs", async () => (await import("./commands/runs.js")).runs],
   ["audit", async () => (await import("./commands/audit.js")).audit],
+  ["tokens", async () => (await import("./commands/tokens.js")).tokens],
   ["subcommands", async () => (await import("./commands/subcommands.js")).subcommands],
 ]);
 

@@ -99,20 +99,23 @@ const signatories = {
     .optional(),
 };
 
+const Review = section({
+  channel: Channel.optional(),
+  ...signatories,
+  selfApproval: Switch.optional(),
+  editorApproval: Switch.optional(),
+  standIns: SomePeople,
+  remindAfter: Deadline.optional(),
+  escalateAfter: LongerThanZero.optional(),
+  escalateTo: SomePeople,
+  expireAfter: Deadline.optional(),
+});
+
 const workflowKeys = {
   enabled: Switch.optional(),
   command: SlashCommand.optional(),
-  review: section({
-    channel: Channel.optional(),
-    ...signatories,
-    selfApproval: Switch.optional(),
-    editorApproval: Switch.optional(),
-    standIns: SomePeople,
-    remindAfter: Deadline.optional(),
-    escalateAfter: LongerThanZero.optional(),
-    escalateTo: SomePeople,
-    expireAfter: Deadline.optional(),
-  }).optional(),
+  review: Review.optional(),
+  policies: byName(Review).optional(),
   tiers: z.array(section({ above: Amount, ...signatories }), "a list of tiers").optional(),
   publish: section({ channel: Channel.optional() }).optional(),
 };

@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { sendProblem } from "./api/problem.js";
 
 export const SLACK_EVENTS = "/slack/events";
 
@@ -7,6 +8,8 @@ export interface Service {
   isReady(): boolean;
   /** Present in HTTP mode. */
   requestListener?: RequestListener;
+  /** The HTTP API, the MCP server and the console. They work while Slack is down. */
+  api?: RequestListener;
 }
 
 export type Routes = (request: IncomingMessage, response: ServerResponse, otherwise?: () => void) => void;
@@ -15,7 +18,7 @@ export type Routes = (request: IncomingMessage, response: ServerResponse, otherw
 export function routes(current: () => Service | undefined): Routes {
   return (request, response, otherwise = () => answer(response, 404, "Not found")) => {
     const service = current();
-    const [path] = (request.url ?? "").split("?", 1);
+    const [path = ""] = (request.url ?? "").split("?", 1);
     if (path === SLACK_EVENTS && request.method === "POST") {
       // Slack sends an event again after a 503.
       if (!service?.isReady()) return answer(response, 503, "Not ready");
@@ -24,7 +27,10 @@ export function routes(current: () => Service | undefined): Routes {
     if (path === "/healthz") return answer(response, 200, "Alive");
     if (path === "/readyz")
       return service?.isReady() ? answer(response, 200, "Ready") : answer(response, 503, "Not ready");
-    otherwise();
+    if (!/^\/(?:api|mcp|console)(?:\/|$)/.test(path)) return otherwise();
+    if (service?.api) return service.api(request, response);
+    const detail = "Countersign is starting. Try again in a moment.";
+    sendProblem(response, { title: "Service Unavailable", status: 503, detail, code: "starting" });
   };
 }
 

@@ -34,27 +34,43 @@ export interface Tier extends Signatories {
 
 export interface WorkflowSettings {
   review?: ReviewSettings;
+  /** Variations of `review` that a program may pick by name. */
+  policies?: Record<string, ReviewSettings>;
   tiers?: Tier[];
   publish?: { channel?: string };
 }
 
+/** The settings with a named policy laid over `review`. Under one that is gone, nobody can approve. */
+export function underPolicy(settings: WorkflowSettings, name: string | undefined): WorkflowSettings {
+  if (name === undefined) return settings;
+  const { review = {}, policies = {} } = settings;
+  const policy = (Object.hasOwn(policies, name) && policies[name]) || { approvers: [] };
+  const { approvers, quorum, stages, ...rules } = review;
+  const signatories = policy.stages ? {} : { approvers, quorum, stages: policy.approvers ? undefined : stages };
+  return { ...settings, review: { ...rules, ...signatories, ...policy } };
+}
+
 /** Mistakes that take more than one key to see. Each message completes the sentence "… must be". */
-export function crossCheck({ review = {}, tiers = [] }: WorkflowSettings, context: z.RefinementCtx): void {
+export function crossCheck(settings: WorkflowSettings, context: z.RefinementCtx): void {
+  const { tiers = [], policies = {} } = settings;
+  const reviews = [undefined, ...Object.keys(policies)].map((name) => ({
+    path: name === undefined ? ["review"] : ["policies", name],
+    given: underPolicy(settings, name).review ?? {},
+  }));
   const refuse = (path: (string | number)[], message: string): void =>
     context.addIssue({ code: "custom", path, message });
-  const all = [
-    { path: ["review"], given: review },
-    ...tiers.map((given, index) => ({ path: ["tiers", index], given })),
-  ];
+  const all = [...reviews, ...tiers.map((given, index) => ({ path: ["tiers", index], given }))];
   for (const { path, given } of all) {
     for (const key of ["approvers", "quorum"] as const) {
       if (given.stages && given[key] !== undefined) refuse([...path, key], "inside a stage, since there are stages");
     }
   }
-  if (review.escalateAfter !== undefined && !review.escalateTo?.length)
-    refuse(["review", "escalateAfter"], "set together with escalateTo");
-  if (review.escalateTo && review.escalateAfter === undefined)
-    refuse(["review", "escalateTo"], "set together with escalateAfter");
+  for (const { path, given } of reviews) {
+    if (given.escalateAfter !== undefined && !given.escalateTo?.length)
+      refuse([...path, "escalateAfter"], "set together with escalateTo");
+    if (given.escalateTo && given.escalateAfter === undefined)
+      refuse([...path, "escalateTo"], "set together with escalateAfter");
+  }
   const thresholds = tiers.map(({ above }) => JSON.stringify(parseMoney(above)));
   for (const [index, threshold] of thresholds.entries()) {
     if (thresholds.indexOf(threshold) < index) refuse(["tiers", index, "above"], "different from every other tier's");
@@ -73,22 +89,23 @@ const signatories = {
     .optional(),
 };
 
+const Review = z.strictObject({
+  ...signatories,
+  channel: z.string().optional(),
+  selfApproval: z.boolean().optional(),
+  editorApproval: z.boolean().optional(),
+  standIns: People,
+  remindAfter: Deadline,
+  escalateAfter: Span.optional(),
+  escalateTo: People,
+  expireAfter: Deadline,
+});
+
 /** Strict, because a misspelt `approvers` would let anyone approve. */
 export const WorkflowSettingsSchema = z
   .strictObject({
-    review: z
-      .strictObject({
-        ...signatories,
-        channel: z.string().optional(),
-        selfApproval: z.boolean().optional(),
-        editorApproval: z.boolean().optional(),
-        standIns: People,
-        remindAfter: Deadline,
-        escalateAfter: Span.optional(),
-        escalateTo: People,
-        expireAfter: Deadline,
-      })
-      .optional(),
+    review: Review.optional(),
+    policies: z.record(z.string(), Review).optional(),
     tiers: z
       .array(
         z.strictObject({ above: z.string().refine(parseMoney, 'must be an amount such as "500 USD"'), ...signatories }),

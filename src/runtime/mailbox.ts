@@ -31,6 +31,7 @@ export class Mailbox {
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #workers = new Workers(LANES_AT_ONCE, (lane) => this.#work(lane));
+  readonly #diverted = new Map<string, (mail: StoredMail) => Promise<void>>();
   #handle: MailHandler | undefined;
 
   constructor(box: Box, db: Database, clock: Clock, log: Logger) {
@@ -51,6 +52,11 @@ export class Mailbox {
     this.#handle = handle;
     // What failed before a restart may well work now.
     return this.poll(Number.MAX_SAFE_INTEGER);
+  }
+
+  /** Has mail whose payload is of this `kind` go elsewhere than to the handler. It is done once `take` resolves. */
+  divert(kind: string, take: (mail: StoredMail) => Promise<void>): void {
+    this.#diverted.set(kind, take);
   }
 
   async poll(now: number): Promise<void> {
@@ -82,7 +88,9 @@ export class Mailbox {
         const mail = await firstInLane(this.#db, this.#box, lane);
         if (!mail) return;
         try {
-          await this.#handle?.(mail, finishMail(this.#box, mail));
+          const done = finishMail(this.#box, mail);
+          const take = this.#diverted.get(Object(mail.payload).kind);
+          await (take ? take(mail).then(() => this.#db.commit([done])) : this.#handle?.(mail, done));
         } catch (error) {
           return await this.#defer(mail, error);
         }

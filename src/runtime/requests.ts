@@ -2,11 +2,11 @@ import { dueAt } from "../review/deadlines.js";
 import { freshProgress, inheritingBars } from "../review/progress.js";
 import { type Answer, type RequestHead, requestId, responseTo, type StoredRequest } from "../review/request.js";
 import { awaited } from "../review/seats.js";
-import type { WorkflowSettings } from "../review/settings.js";
+import { underPolicy, type WorkflowSettings } from "../review/settings.js";
 import { awaitNobody, involve } from "../store/involvement.js";
 import { allRequests, insertRequest, updateRequest } from "../store/requests.js";
 import { runStore } from "../store/run-store.js";
-import type { Run } from "../store/runs.js";
+import type { Origin, Run } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { digestOf } from "../workflow/json.js";
 import { answer } from "../workflow/superstep.js";
@@ -24,8 +24,11 @@ const STATUS_AFTER = {
   answer: "answered",
 } as const;
 
-export function settingsOf({ options }: Core, { workflow }: Pick<Run, "workflow">): WorkflowSettings {
-  return options.settings?.[workflow] ?? {};
+export function settingsOf(
+  { options }: Core,
+  { workflow, origin }: { workflow: string; origin?: Pick<Origin, "policy"> },
+): WorkflowSettings {
+  return underPolicy(options.settings?.[workflow] ?? {}, origin?.policy);
 }
 
 /** Where a run's new cards go: where an admin moved them, else as configured, else where it was started. */

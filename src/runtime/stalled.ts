@@ -3,7 +3,7 @@ import type { Database } from "../store/database.js";
 import { faultyMail, firstInLane } from "../store/mail.js";
 import { openRequests } from "../store/requests.js";
 import { runStore } from "../store/run-store.js";
-import { findRun, listRuns, type Run } from "../store/runs.js";
+import { findRun, listRuns, type Run, type RunFilter } from "../store/runs.js";
 import { EFFECT_UNKNOWN } from "./effects.js";
 import { NO_APPROVER } from "./requests.js";
 import { iso, type RunSummary, summarise } from "./views.js";
@@ -40,17 +40,18 @@ interface Trouble {
 export async function listStalled(
   db: Database,
   waitingBefore: number,
-  { offset = 0, limit }: { offset?: number; limit: number },
+  { offset = 0, limit, ...whose }: { offset?: number } & Pick<RunFilter, "program" | "workflow" | "limit">,
 ): Promise<StalledRun[]> {
   const end = offset + limit;
+  const filter = { ...whose, limit: end };
   const faults: Trouble[] = [];
-  for (const fault of [...(await faultyMail(db, "outbox", end)), ...(await faultyMail(db, "inbox", end))]) {
+  for (const fault of [...(await faultyMail(db, "outbox", filter)), ...(await faultyMail(db, "inbox", filter))]) {
     const run = await findRun(db, fault.runId);
     if (run) faults.push({ ...fault, run, undelivered: true });
   }
-  for (const run of await listRuns(db, { status: "stalled", limit: end }))
+  for (const run of await listRuns(db, { ...filter, status: "stalled" }))
     if (run.stall) faults.push({ ...run.stall, run, since: run.since });
-  const waiting = (await listRuns(db, { status: "waiting", limit: end })).filter(({ since }) => since <= waitingBefore);
+  const waiting = (await listRuns(db, { ...filter, status: "waiting" })).filter(({ since }) => since <= waitingBefore);
 
   const byRun = new Map<string, Trouble>();
   for (const trouble of [...faults.sort((a, b) => a.since - b.since), ...waiting.map(unanswered)]) {

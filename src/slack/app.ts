@@ -27,6 +27,8 @@ export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices"
   settings: SlackSettings;
   label?: string;
   log: Logger;
+  /** Is called before any stored work is taken up, for what else is served on the same engine. */
+  attach?(desk: Desk): void;
   /** Slack has refused us for good, and the process should end. */
   onFatal(error: CountersignError): void;
 }
@@ -48,6 +50,7 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     label,
     log,
     onFatal,
+    attach,
     settings: written,
     clock = systemClock,
     ...services
@@ -77,6 +80,7 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
   });
   const desk: Desk = { engine, api, files, poster, people, bot, settings, commands, closing: signal, label };
 
+  attach?.(desk);
   engine.catchUp = (runId, card) => catchUp(desk, runId, card);
   engine.onSeal = (seal) => postSealDaily(desk, seal);
 

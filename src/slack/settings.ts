@@ -31,8 +31,9 @@ function mapNames({ workflows, ...general }: SlackSettings, change: (name: strin
       return Array.isArray(value) ? value.map(change) : change(value);
     });
   const entries = Object.entries(workflows).map(([name, all]) => {
-    const { review, tiers, publish } = all;
-    return [name, { ...all, ...within({ review, tiers, publish }) }];
+    const { review, policies = {}, tiers, publish } = all;
+    const named = Object.entries(policies).map(([key, policy]) => [key, within(policy)]);
+    return [name, { ...all, ...within({ review, tiers, publish }), policies: Object.fromEntries(named) }];
   });
   return { ...within(general), workflows: Object.fromEntries(entries) };
 }

@@ -85,16 +85,21 @@ export function appendAudit(run: Run, at: number, event: AuditEvent): Statement 
   return insertRow(row);
 }
 
+const SELECT_CHAIN = "SELECT run_id AS run, seq, at, kind, actor, facts, content, hash FROM audit WHERE run_id = ?";
+
+export async function entriesAfter(db: Database, run: string, seq: number, limit: number): Promise<AuditEntry[]> {
+  return (await db.query<AuditRow>(`${SELECT_CHAIN} AND seq > ? ORDER BY seq LIMIT ?`, [run, seq, limit])).map(toEntry);
+}
+
 /** One chain, read a page at a time. */
 export async function* chainRows(db: Database, run: string): AsyncGenerator<AuditRow> {
-  const select = "SELECT run_id AS run, seq, at, kind, actor, facts, content, hash FROM audit WHERE run_id = ?";
   const order = `ORDER BY seq LIMIT ${ROWS_PER_PAGE}`;
-  let page = await db.query<AuditRow>(`${select} ${order}`, [run]);
+  let page = await db.query<AuditRow>(`${SELECT_CHAIN} ${order}`, [run]);
   for (;;) {
     yield* page;
     const last = page[ROWS_PER_PAGE - 1];
     if (!last) return;
-    page = await db.query(`${select} AND seq > ? ${order}`, [run, last.seq]);
+    page = await db.query(`${SELECT_CHAIN} AND seq > ? ${order}`, [run, last.seq]);
   }
 }
 

@@ -1,4 +1,5 @@
 import { type Database, fromJson, type Statement } from "./database.js";
+import type { RunFilter } from "./runs.js";
 
 export type Box = "inbox" | "outbox";
 
@@ -91,11 +92,17 @@ export interface FaultyMail extends MailFault {
   since: number;
 }
 
-export async function faultyMail(db: Database, box: Box, limit: number): Promise<FaultyMail[]> {
+export async function faultyMail(
+  db: Database,
+  box: Box,
+  { program, workflow, limit }: RunFilter,
+): Promise<FaultyMail[]> {
   const rows = await db.query<{ lane: string; run_id: string; fault: string; fault_since: number }>(
     `SELECT lane, run_id, fault, fault_since FROM ${box}
-     WHERE fault IS NOT NULL AND run_id IS NOT NULL ORDER BY fault_since LIMIT ?`,
-    [limit],
+     WHERE fault IS NOT NULL AND EXISTS (
+       SELECT 1 FROM runs WHERE runs.id = run_id AND requester = COALESCE(?, requester) AND workflow = COALESCE(?, workflow)
+     ) ORDER BY fault_since LIMIT ?`,
+    [program ?? null, workflow ?? null, limit],
   );
   return rows.map((row) => ({
     ...(JSON.parse(row.fault) as MailFault),

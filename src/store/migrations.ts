@@ -1,4 +1,5 @@
 import { WORKSPACE } from "./audit.js";
+import { BY_A_PROGRAM } from "./runs.js";
 
 export interface Dialect {
   /** Ends a table of small rows that is best kept in the order of its key. */
@@ -31,6 +32,9 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       audit_head TEXT NOT NULL
     ) ${clustered};
     CREATE INDEX runs_by_status ON runs (status, since, id);
+    CREATE INDEX runs_by_workflow ON runs (workflow, id);
+    CREATE INDEX runs_by_program ON runs (requester, id) WHERE ${BY_A_PROGRAM};
+    CREATE INDEX runs_by_program_status ON runs (requester, status, since, id) WHERE ${BY_A_PROGRAM};
     CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
 
     CREATE TABLE checkpoints (
@@ -39,6 +43,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       at BIGINT NOT NULL,
       data TEXT NOT NULL,
       checksum TEXT NOT NULL,
+      history TEXT,
       PRIMARY KEY (run_id, step)
     ) ${clustered};
 
@@ -99,6 +104,19 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       key TEXT NOT NULL,
       value TEXT NOT NULL,
       PRIMARY KEY (collection, key)
+    ) ${clustered};
+
+    CREATE TABLE tokens (
+      name TEXT PRIMARY KEY,
+      hash TEXT NOT NULL UNIQUE,
+      scopes TEXT NOT NULL,
+      created_at BIGINT NOT NULL
+    ) ${clustered};
+
+    CREATE TABLE idempotency_keys (
+      key TEXT PRIMARY KEY,
+      fingerprint TEXT NOT NULL,
+      run_id TEXT NOT NULL
     ) ${clustered};
 
     CREATE TABLE marks (

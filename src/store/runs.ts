@@ -1,3 +1,4 @@
+import { PROGRAM_PREFIX } from "../review/programs.js";
 import { type Database, fromJson, type SqlValue, type Statement, toJson } from "./database.js";
 
 export const RUN_STATUSES = ["running", "waiting", "stalled", "completed", "rejected", "expired", "cancelled"] as const;
@@ -38,6 +39,9 @@ export interface Origin {
   resumedAs?: string;
   /** Set when an admin has moved the run's cards. */
   movedTo?: string;
+  /** The configured policy, and the configured target for webhooks, that a program picked. */
+  policy?: string;
+  webhook?: string;
 }
 
 export interface Run {
@@ -132,7 +136,13 @@ export async function findRun(db: Database, id: string): Promise<Run | undefined
   return (await selectRuns(db, "WHERE id = ?", [id]))[0];
 }
 
+/** The condition of the indexes that hold only programs' runs. A query has to repeat it to use them. */
+export const BY_A_PROGRAM = `requester LIKE '${PROGRAM_PREFIX}%'`;
+
 export interface RunFilter {
+  /** Only the runs of this requester, which is a program. */
+  program?: string;
+  workflow?: string;
   status?: RunStatus;
   /** Goes on after this run of an earlier page. */
   after?: Pick<Run, "id" | "since">;
@@ -141,15 +151,22 @@ export interface RunFilter {
 }
 
 /** With a status, in the order in which runs reached it; otherwise in the order in which they started. */
-export function listRuns(db: Database, { status, after, newestFirst, limit }: RunFilter): Promise<Run[]> {
+export function listRuns(db: Database, filter: RunFilter): Promise<Run[]> {
+  const { program, workflow, status, after, newestFirst, limit } = filter;
   const [direction, beyond] = newestFirst ? ["DESC", "<"] : ["ASC", ">"];
-  if (!status) {
-    const where = after ? `WHERE id ${beyond} ?` : "";
-    return selectRuns(db, `${where} ORDER BY id ${direction} LIMIT ?`, [...(after ? [after.id] : []), limit]);
-  }
-  const where = `WHERE status = ? ${after ? `AND (since, id) ${beyond} (?, ?)` : ""}`;
-  const params = [status, ...(after ? [after.since, after.id] : []), limit];
-  return selectRuns(db, `${where} ORDER BY since ${direction}, id ${direction} LIMIT ?`, params);
+  const conditions: [string, ...SqlValue[]][] = [["TRUE"]];
+  if (program) conditions.push([`requester = ? AND ${BY_A_PROGRAM}`, program]);
+  if (status) conditions.push(["status = ?", status]);
+  // As an expression it cannot use its own index, which would lead through everyone's runs, or out of order.
+  if (workflow) conditions.push([program || status ? "workflow || '' = ?" : "workflow = ?", workflow]);
+  if (after)
+    conditions.push(status ? [`(since, id) ${beyond} (?, ?)`, after.since, after.id] : [`id ${beyond} ?`, after.id]);
+  const where = conditions.map(([sql]) => sql).join(" AND ");
+  const order = `${status ? `since ${direction}, ` : ""}id ${direction}`;
+  return selectRuns(db, `WHERE ${where} ORDER BY ${order} LIMIT ?`, [
+    ...conditions.flatMap(([, ...params]) => params),
+    limit,
+  ]);
 }
 
 /** Every run with a status, a page at a time. */

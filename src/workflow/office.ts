@@ -54,7 +54,7 @@ export interface PeriodicOffice extends Office {
 }
 
 /** The keys under `workflows.NAME` that every workflow has. */
-export const BUILT_IN_SETTINGS: readonly string[] = ["enabled", "command", "review", "tiers", "publish"];
+export const BUILT_IN_SETTINGS: readonly string[] = ["enabled", "command", "review", "policies", "tiers", "publish"];
 
 /** A workflow's own keys, out of all that is configured for it. */
 export function ownSettings<Schema extends z.ZodObject>(schema: Schema, configured: object = {}): z.output<Schema> {
@@ -78,6 +78,8 @@ export interface Extras {
   /** Whether, with these settings, `ctx.publish` is given files. The Slack app then asks for the scope to upload. */
   publishesFiles?: (settings: never) => boolean;
   subcommands?: Record<string, Subcommand>;
+  /** The agents that admins can chat with in the console. */
+  agents?: readonly { readonly name: string; readonly "~speaker": true }[];
   /** Work that belongs to no one run, such as asking a service what became of earlier effects. */
   periodic?: { every: Duration; run(office: PeriodicOffice): Promise<void> };
 }

@@ -1,9 +1,12 @@
+import type { RequestListener } from "node:http";
 import { resolve } from "node:path";
+import type { ApiOptions } from "../../http/api/api.js";
 import type { Logger } from "../../runtime/options.js";
 import type { SlackApp, SlackAppOptions } from "../../slack/app.js";
 import type { Database } from "../../store/database.js";
 import { openSqlite } from "../../store/sqlite.js";
 import type { Config } from "../config.js";
+import { PACKAGE } from "../package.js";
 import type { Shell } from "../shell.js";
 import type { Lifetime } from "./lifetime.js";
 
@@ -26,12 +29,21 @@ export function lockDatabase({ shell, lifetime }: Launch, path: string): Databas
 }
 
 export async function launchApp(
-  { config: { settings, prices }, log, lifetime }: Launch,
-  options: Omit<SlackAppOptions, "settings" | "prices" | "log" | "onFatal">,
-): Promise<SlackApp> {
+  { shell: { env }, config: { settings, prices }, log, lifetime }: Launch,
+  {
+    defaultChannel,
+    ...options
+  }: Omit<SlackAppOptions, "settings" | "prices" | "log" | "onFatal"> & Pick<ApiOptions, "defaultChannel">,
+): Promise<SlackApp & { api?: RequestListener }> {
   // Bolt takes a while to load, and health is answered meanwhile.
   const { startSlackApp } = await import("../../slack/app.js");
-  const app = await startSlackApp({ ...options, settings, prices, log, onFatal: lifetime.fail });
+  const { apiApp } = await import("../../http/app.js");
+  let api: RequestListener | undefined;
+  const attach: SlackAppOptions["attach"] = ({ engine, closing }) => {
+    const { stalledAfter } = settings;
+    api = apiApp({ engine, closing, stalledAfter, env, version: PACKAGE.version, defaultChannel });
+  };
+  const app = await startSlackApp({ ...options, settings, prices, log, attach, onFatal: lifetime.fail });
   lifetime.defer(() => app.close(GRACE));
-  return app;
+  return { ...app, api };
 }

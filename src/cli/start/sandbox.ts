@@ -63,7 +63,15 @@ async function openSandbox(launch: Launch, db: Database): Promise<Sandbox> {
   const lent = lendApprovers(commands, settings);
 
   const credentials = { botToken: slack.botToken, appToken: slack.appToken, apiUrl: slack.apiUrl };
-  const app = await launchApp(launch, { db, credentials, workflows, model, label, rehearsal: true });
+  const app = await launchApp(launch, {
+    db,
+    credentials,
+    workflows,
+    model,
+    label,
+    rehearsal: true,
+    defaultChannel: "C0GENERAL",
+  });
   await reloadOnSave(launch, async () => {
     const saved = await loadWorkflows(shell.cwd, config);
     await app.replaceWorkflows(saved);

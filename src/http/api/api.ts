@@ -1,0 +1,23 @@
+import type { Env } from "../../agent/providers/settings.js";
+import type { Engine } from "../../runtime/engine.js";
+import type { Runtime } from "../../runtime/runtime.js";
+import type { Holds } from "./holds.js";
+
+export interface ApiOptions {
+  engine: Engine;
+  /** Aborts when the server begins to stop. */
+  closing: AbortSignal;
+  stalledAfter: number;
+  /** Holds the webhooks' secrets. */
+  env: Env;
+  /** Countersign's own version. */
+  version: string;
+  /** For workflows with no `review.channel`. Only the sandbox has one. */
+  defaultChannel?: string;
+}
+
+/** What the endpoints share. */
+export interface Api extends ApiOptions {
+  runtime: Runtime;
+  holds: Holds;
+}

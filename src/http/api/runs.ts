@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { visibleRun } from "./caller.js";
+import { ById, type Call, type Endpoint, endpoint } from "./endpoint.js";
+import { runEventsEndpoint } from "./run-events.js";
+import { listRunsEndpoint } from "./run-list.js";
+import { Checkpoints, RunView } from "./run-schemas.js";
+import { KeyHeader, startRun } from "./start.js";
+
+export const NewRun = z.strictObject({
+  workflow: z.string().max(200),
+  input: z.unknown().optional().describe("Whatever the workflow's input schema takes."),
+  title: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("For lists. Default: the input if it is text, else the first card's title."),
+});
+
+/** The id of a run that the caller may see. */
+async function own({ api, caller, params }: Call & { params: { id: string } }): Promise<string> {
+  return (await visibleRun(api.engine.db, caller, params.id)).id;
+}
+
+const ON_A_RUN = { scope: "runs", params: ById } as const;
+
+export const RUN_ENDPOINTS: readonly Endpoint[] = [
+  endpoint({
+    name: "startRun",
+    summary: "Start a run",
+    method: "post",
+    path: "/runs",
+    scope: "runs",
+    headers: KeyHeader,
+    body: NewRun,
+    status: 201,
+    result: RunView,
+    handle: async (call) => call.api.runtime.getRun(await startRun(call, call.body, call.headers["idempotency-key"])),
+  }),
+  listRunsEndpoint,
+  endpoint({
+    ...ON_A_RUN,
+    name: "getRun",
+    summary: "Read a run, with its open requests and its outputs",
+    method: "get",
+    path: "/runs/:id",
+    result: RunView,
+    handle: async (call) => call.api.runtime.getRun(await own(call)),
+  }),
+  runEventsEndpoint,
+  endpoint({
+    ...ON_A_RUN,
+    name: "cancelRun",
+    summary: "Cancel a run, and withdraw its requests",
+    method: "post",
+    path: "/runs/:id/cancel",
+    result: RunView,
+    async handle(call) {
+      const id = await own(call);
+      await call.api.runtime.cancel(id, { by: call.caller.id });
+      return call.api.runtime.getRun(id);
+    },
+  }),
+  endpoint({
+    ...ON_A_RUN,
+    name: "retryRun",
+    summary:
+      "Try a stalled run again. An effect whose outcome is unknown is not repeated: only a person can allow that",
+    method: "post",
+    path: "/runs/:id/retry",
+    body: z.strictObject({}),
+    result: RunView,
+    async handle(call) {
+      const id = await own(call);
+      await call.api.runtime.retry(id, { by: call.caller.id });
+      return call.api.runtime.getRun(id);
+    },
+  }),
+  endpoint({
+    ...ON_A_RUN,
+    name: "listCheckpoints",
+    summary: "List a run's checkpoints",
+    method: "get",
+    path: "/runs/:id/checkpoints",
+    result: Checkpoints,
+    handle: async (call) => ({ checkpoints: await call.api.runtime.checkpoints(await own(call)) }),
+  }),
+  endpoint({
+    ...ON_A_RUN,
+    name: "resumeRun",
+    summary: "Start a new run from a checkpoint. It inherits no approval, and the old run is cancelled if still open",
+    method: "post",
+    path: "/runs/:id/resume",
+    body: z.strictObject({
+      from: z.int().min(0).describe("The checkpoint's step."),
+      repeatEffects: z.boolean().optional().describe("Confirms that effects which the old run began may happen again."),
+    }),
+    status: 201,
+    result: RunView,
+    async handle(call) {
+      const { runtime } = call.api;
+      const { id } = await runtime.resume(await own(call), { ...call.body, by: call.caller.id });
+      return runtime.getRun(id);
+    },
+  }),
+];

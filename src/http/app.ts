@@ -1,0 +1,33 @@
+import type { RequestListener } from "node:http";
+import express, { type ErrorRequestHandler } from "express";
+import { Runtime } from "../runtime/runtime.js";
+import type { Api, ApiOptions } from "./api/api.js";
+import { routerOf } from "./api/endpoint.js";
+import { Holds } from "./api/holds.js";
+import { Problem, problemOf, sendProblem, stopping } from "./api/problem.js";
+import { RUN_ENDPOINTS } from "./api/runs.js";
+import type { Revocation } from "./tokens.js";
+
+const ENDPOINTS = [...RUN_ENDPOINTS];
+
+/** All that is served behind a token. Call it before the outbox opens, since some of its mail is handled here. */
+export function apiApp(options: ApiOptions): RequestListener {
+  const { engine, closing } = options;
+  const api: Api = { ...options, runtime: new Runtime(engine), holds: new Holds(closing) };
+  engine.outbox.divert("revocation", async ({ payload }) => api.holds.revoke((payload as Revocation).hash));
+
+  const explain: ErrorRequestHandler = (error, _request, response, _next) => {
+    if (!response.closed) sendProblem(response, problemOf(engine.isClosed ? stopping() : error, engine.log));
+  };
+  return express()
+    .disable("x-powered-by")
+    .use((_request, response, next) => {
+      response.set({ "cache-control": "no-store", "x-content-type-options": "nosniff" });
+      next(closing.aborted ? stopping() : undefined);
+    })
+    .use("/api/v1", routerOf(api, ENDPOINTS))
+    .use(({ method }) => {
+      throw new Problem(404, "no-such-route", `Nothing here takes a ${method}. /api/v1/openapi.json lists the routes.`);
+    })
+    .use(explain);
+}
