@@ -21,6 +21,7 @@ export type { Clock } from "./runtime/clock.js";
 export type { RunEvent } from "./runtime/events.js";
 export type { Directory, Publisher, RuntimeOptions } from "./runtime/options.js";
 export { openRuntime, type Runtime } from "./runtime/runtime.js";
+export type { Step } from "./runtime/steps.js";
 export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
 export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";
 export type { Branch } from "./workflow/checkpoint.js";

@@ -1,5 +1,7 @@
 import type { Host } from "../workflow/context.js";
+import { messageOf } from "../workflow/errors.js";
 import { unlessAborted } from "./abort.js";
+import { exchangeOf } from "./exchange.js";
 import { layered, layeredOnce, type Middleware } from "./middleware.js";
 import type { Model, ModelReply, ModelRequest } from "./model.js";
 import { modelFromEnv } from "./providers/from-env.js";
@@ -17,7 +19,14 @@ export async function callModel(request: ModelRequest, asker: Asker, host: Host,
 
   async function respond(given: ModelRequest): Promise<ModelReply> {
     const onText = (text: string): void => host.emitText(request.agent, text);
-    const reply = await unlessAborted(model.respond(given, { signal: host.signal, onText }), host.signal);
+    const startedAt = host.now();
+    const reply = await unlessAborted(model.respond(given, { signal: host.signal, onText }), host.signal).catch(
+      (error) => {
+        host.logCall(startedAt, exchangeOf(given), messageOf(error));
+        throw error;
+      },
+    );
+    host.logCall(startedAt, exchangeOf(given, reply));
     host.spend(reply.usage);
     return usableReply(reply);
   }

@@ -1,10 +1,12 @@
 import { mergeHeld } from "../review/judge.js";
 import { isSuperseded } from "../review/request.js";
+import type { History } from "../store/history.js";
 import { latestOfSeries } from "../store/requests.js";
 import type { Transition } from "../workflow/checkpoint.js";
 import { phaseOf } from "../workflow/superstep.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
+import { withRoutes } from "./history.js";
 import { closeRequest, openRequest, setWaiting, withdrawRequests } from "./requests.js";
 
 const TITLE_LENGTH = 200;
@@ -15,6 +17,7 @@ export async function advance(
   change: Change,
   transition: Transition,
   outputsBefore: number,
+  history: History = {},
 ): Promise<void> {
   let { checkpoint } = transition;
   const closing = new Set(transition.withdrawn.map(({ task, name }) => `${task}/${name}`));
@@ -35,7 +38,7 @@ export async function advance(
     if (held) checkpoint = closeRequest(change, checkpoint, request, held);
   }
 
-  change.saveCheckpoint(checkpoint);
+  change.saveCheckpoint(checkpoint, withRoutes(history, transition));
   for (const value of checkpoint.outputs.slice(outputsBefore)) change.events.push({ type: "output", value });
   const phase = phaseOf(checkpoint);
   if (phase === "rejected") await withdrawRequests(change);

@@ -3,6 +3,7 @@ import { type AuditEvent, appendAudit } from "../store/audit.js";
 import { loadCheckpoint, saveCheckpoint } from "../store/checkpoints.js";
 import type { Statement } from "../store/database.js";
 import { isForgotten } from "../store/erasure.js";
+import type { History } from "../store/history.js";
 import { openRequests } from "../store/requests.js";
 import type { RunStore } from "../store/run-store.js";
 import { hasEnded, type Run, type RunStatus, type Stall } from "../store/runs.js";
@@ -70,10 +71,10 @@ export class Change {
     return all.filter(({ status }) => status === "open").sort((a, b) => a.ordinal - b.ordinal);
   }
 
-  saveCheckpoint(checkpoint: Checkpoint): void {
+  saveCheckpoint(checkpoint: Checkpoint, history?: History): void {
     this.#next = checkpoint;
     this.run.step = this.nextStep;
-    this.write(saveCheckpoint(this.store, this.run.step, this.now, checkpoint));
+    this.write(saveCheckpoint(this.store, this.run.step, this.now, checkpoint, history));
   }
 
   write(statements: Statement[]): void {

@@ -8,6 +8,7 @@ import { advance } from "./advance.js";
 import type { Core } from "./core.js";
 import { diagnose, STORAGE, thrownAt } from "./diagnosis.js";
 import type { Effects } from "./effects.js";
+import { recordTasks } from "./history.js";
 import { Meter } from "./meter.js";
 import { runNested } from "./nested.js";
 import { Notebook } from "./notebook.js";
@@ -126,6 +127,7 @@ export class Driver {
       core.events.emit(id, { type: "superstep.started", step: run.step });
       const outcomes = await runTasks(scope, graph, checkpoint, runNested);
 
+      const history = recordTasks(scope, outcomes);
       let finishing: ReturnType<typeof finishTasks> | undefined;
       return await core.ledger
         .change(id, async (change) => {
@@ -137,7 +139,7 @@ export class Driver {
           change.write(finishing);
           scope.meter.record(change);
           change.events.push({ type: "superstep.ended", step: run.step });
-          await advance(core, change, transition, latest.outputs.length);
+          await advance(core, change, transition, latest.outputs.length, history);
           return change.run.status === "running";
         })
         .catch(async (error) => {

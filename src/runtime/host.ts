@@ -6,6 +6,7 @@ import type { Graph } from "../workflow/graph.js";
 import { digestOf, type Json, storable } from "../workflow/json.js";
 import type { TaskRequest } from "../workflow/request.js";
 import { EFFECT_UNKNOWN } from "./effects.js";
+import { logStep } from "./history.js";
 import type { TaskNotes } from "./notebook.js";
 import type { Scope } from "./scope.js";
 import type { Memo, Trail } from "./trail.js";
@@ -79,6 +80,10 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
     within: (name) => createHost(state, `${prefix}${name}/`, within),
     checkBudget: () => scope.meter.check(),
     spend: (use) => scope.meter.spend(use),
+    logCall(startedAt, call, error) {
+      const at = startedAt.getTime();
+      logStep(scope, scope.outermost ?? notes, { at, ms: scope.core.clock.now() - at, call, error });
+    },
     emitText: (agent, text) => scope.core.events.emit(scope.run.id, { type: "text", node: task.node, agent, text }),
     runGraph: (graph, input) =>
       track(async () => state.runGraph(state, { name: claim("graph", graph.name), graph, input, beforeEffect })),

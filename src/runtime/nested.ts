@@ -13,7 +13,13 @@ type Nested = { checkpoint: Checkpoint; open: Transition["opened"] };
 /** Runs a graph inside a step, on the same supersteps as any other. Its open requests become the step's own. */
 export async function runNested(state: AttemptState, { name, graph, input, beforeEffect }: GraphCall): Promise<Json[]> {
   const { notes, task } = state;
-  const scope: Scope = { ...state.scope, beforeEffect, signal: state.control.signal, prefix: `${state.path}/${name}/` };
+  const scope: Scope = {
+    outermost: notes,
+    ...state.scope,
+    beforeEffect,
+    signal: state.control.signal,
+    prefix: `${state.path}/${name}/`,
+  };
   const outerName = (request: { task: string; name: string }): string => `${name}/${request.task}/${request.name}`;
   state.trail.pin();
 

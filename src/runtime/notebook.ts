@@ -1,4 +1,5 @@
 import type { Statement } from "../store/database.js";
+import type { LogEntry } from "../store/history.js";
 import { deleteNote, loadNotes, saveNote } from "../store/notes.js";
 import type { RunStore } from "../store/run-store.js";
 import type { Json } from "../workflow/json.js";
@@ -6,6 +7,7 @@ import type { Json } from "../workflow/json.js";
 export const OUTCOME = "outcome";
 export const FAILURES = "failures";
 export const ASKS = "asks";
+const LOG = "log:";
 
 /** What one unfinished task has done: remembered results, failed attempts, and its outcome while siblings still run. */
 export class TaskNotes {
@@ -14,6 +16,7 @@ export class TaskNotes {
   readonly #values = new Map<string, Json>();
   readonly #onDisk = new Set<string>();
   readonly #unsaved = new Set<string>();
+  #logged = 0;
   #saving: Promise<void> = Promise.resolve();
 
   constructor(store: RunStore, task: string) {
@@ -24,6 +27,20 @@ export class TaskNotes {
   restore(name: string, value: Json): void {
     this.#values.set(name, value);
     this.#onDisk.add(name);
+    if (name.startsWith(LOG)) this.#logged++;
+  }
+
+  get hasOutcome(): boolean {
+    return this.#values.has(OUTCOME);
+  }
+
+  get log(): LogEntry[] {
+    return Array.from({ length: this.#logged }, (_, index) => this.get<LogEntry>(LOG + index) ?? []).flat();
+  }
+
+  /** Each entry is a note of its own, so that adding one does not store the others again. */
+  addToLog(entry: LogEntry): void {
+    this.set(LOG + this.#logged++, entry);
   }
 
   get<T>(name: string): T | undefined {
@@ -48,18 +65,21 @@ export class TaskNotes {
 
   /** Resolves once all notes so far are on disk, in one commit with `alongside`. */
   save(alongside: Statement[] = []): Promise<void> {
-    const statements = [...[...this.#unsaved].flatMap((name) => this.#statementsFor(name)), ...alongside];
-    this.#unsaved.clear();
+    const statements = [...this.#takeUnsaved(), ...alongside];
     if (statements.length > 0) this.#saving = this.#saving.then(() => this.#store.db.commit(statements));
     return this.#saving;
   }
 
-  /** For the commit of the task's superstep. A task that waits for a person keeps what it remembered. */
+  /** For the commit of the task's superstep. A task that waits for a person keeps what it remembered and logged. */
   discard(waiting: boolean): Statement[] {
-    return (waiting ? [OUTCOME, FAILURES] : [...this.#values.keys()]).flatMap((name) => {
-      this.#values.delete(name);
-      return this.#statementsFor(name);
-    });
+    for (const name of waiting ? [OUTCOME, FAILURES] : this.#values.keys()) this.delete(name);
+    return this.#takeUnsaved();
+  }
+
+  #takeUnsaved(): Statement[] {
+    const statements = [...this.#unsaved].flatMap((name) => this.#statementsFor(name));
+    this.#unsaved.clear();
+    return statements;
   }
 
   #statementsFor(name: string): Statement[] {

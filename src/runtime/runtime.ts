@@ -16,6 +16,7 @@ import type { RuntimeOptions } from "./options.js";
 import { type Response, respond } from "./respond.js";
 import { type ResumeOptions, resume } from "./resume.js";
 import { listStalled, type StalledRun } from "./stalled.js";
+import { describeSteps, type Step } from "./steps.js";
 import { applyPolicy, handOver, nameStandIn, nudge, reassign, steward } from "./stewardship.js";
 import {
   type CheckpointSummary,
@@ -158,6 +159,12 @@ export class Runtime {
 
   checkpoints(id: string): Promise<CheckpointSummary[]> {
     return this.#open.ledger.change(id, ({ store, run }) => describeCheckpoints(store, run));
+  }
+
+  /** What each step was given and did, in the order in which they finished. The unfinished ones come last. */
+  async steps(id: string): Promise<Step[]> {
+    const { run, store } = await this.#open.ledger.change(id, (change) => change);
+    return describeSteps(store, run);
   }
 
   /** Starts a new run from a checkpoint of this one, which is cancelled if it is still open. */

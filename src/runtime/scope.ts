@@ -4,7 +4,7 @@ import type { Office } from "../workflow/office.js";
 import type { Core } from "./core.js";
 import type { Effects } from "./effects.js";
 import type { Meter } from "./meter.js";
-import type { Notebook } from "./notebook.js";
+import type { Notebook, TaskNotes } from "./notebook.js";
 
 /** Where a superstep runs: in the run's own graph, or in one that a step has nested inside it. */
 export interface Scope {
@@ -25,6 +25,8 @@ export interface Scope {
   closing: AbortSignal;
   /** For a nested graph: lets the step that runs it record that an effect is about to begin. */
   beforeEffect?(): Promise<void>;
+  /** For a nested graph: the notes of the run's own step, which logs the model calls made inside it. */
+  outermost?: TaskNotes;
   /** Leads the paths of a nested graph's tasks. */
   prefix: string;
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { isStorageError, type Statement } from "../store/database.js";
 import { listEffects } from "../store/effects.js";
+import type { LogEntry } from "../store/history.js";
 import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError, Interruption, messageOf, StepError } from "../workflow/errors.js";
@@ -10,6 +11,7 @@ import { excusingJoin } from "../workflow/joins.js";
 import { plan } from "../workflow/superstep.js";
 import { attempt, type Work } from "./attempt.js";
 import { EFFECT_UNKNOWN, UnknownOutcome } from "./effects.js";
+import { logStep } from "./history.js";
 import type { RunGraph } from "./host.js";
 import { FAILURES, OUTCOME } from "./notebook.js";
 import { tellNotice } from "./notices.js";
@@ -121,13 +123,19 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
     scope.signal.throwIfAborted();
     const which = { node: node.id, attempt: count + 1 };
     events.emit(scope.run.id, { type: "executor.started", ...which });
+    const at = clock.now();
+    const log = (ending: Pick<LogEntry, "error" | "paused">): void => {
+      if (!scope.outermost) logStep(scope, notes, { at, ms: clock.now() - at, ...ending });
+    };
     try {
       const outcome = await attempt(scope, work, runGraph);
+      log(outcome.kind === "suspended" ? { paused: true } : {});
       events.emit(scope.run.id, { type: "executor.ended", ...which });
       return outcome;
     } catch (error) {
       scope.signal.throwIfAborted();
       if (error instanceof Interruption) throw error;
+      log({ error: messageOf(error) });
       events.emit(scope.run.id, { type: "executor.failed", ...which, error: messageOf(error) });
       const pause = Math.max(backoff(which.attempt, node.backoffMs), isTransient(error) ? error.retryAfterMs : 0);
       const failure = new TaskFailure(node.id, error, clock.now() + pause);

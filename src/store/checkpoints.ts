@@ -1,6 +1,7 @@
 import type { Checkpoint } from "../workflow/checkpoint.js";
 import { sha256 } from "../workflow/json.js";
 import { Damaged, type Statement } from "./database.js";
+import type { History } from "./history.js";
 import type { RunStore } from "./run-store.js";
 
 export function saveCheckpoint(
@@ -8,12 +9,14 @@ export function saveCheckpoint(
   step: number,
   at: number,
   checkpoint: Checkpoint,
+  history?: History,
 ): Statement[] {
   const statements: Statement[] = [];
   const data = parts.pack(checkpoint, statements);
+  const past = history ? parts.pack(history, statements) : null;
   statements.push({
-    sql: "INSERT INTO checkpoints (run_id, step, at, data, checksum) VALUES (?, ?, ?, ?, ?)",
-    params: [runId, step, at, data, checksum(data)],
+    sql: "INSERT INTO checkpoints (run_id, step, at, data, checksum, history) VALUES (?, ?, ?, ?, ?, ?)",
+    params: [runId, step, at, data, checksum(data), past],
   });
   return statements;
 }

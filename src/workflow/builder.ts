@@ -146,8 +146,19 @@ export class GraphBuilder<In, Out> {
   }
 
   protected graph(): Graph {
-    const { name, start, output, limits, settings, clean, startsInPrivate, publishesFiles, subcommands, periodic } =
-      this.#options;
+    const {
+      name,
+      start,
+      output,
+      limits,
+      settings,
+      clean,
+      startsInPrivate,
+      publishesFiles,
+      subcommands,
+      agents,
+      periodic,
+    } = this.#options;
     const edges = new Map<string, Edge[]>();
     for (const edge of this.#edges) edges.get(edge.from)?.push(edge) ?? edges.set(edge.from, [edge]);
     const graph: Graph = {
@@ -159,6 +170,7 @@ export class GraphBuilder<In, Out> {
       startsInPrivate,
       publishesFiles,
       subcommands,
+      agents,
       periodic,
       limits: { ...DEFAULT_LIMITS, ...limits },
       nodes: new Map([...this.#nodes].map((node) => [node.id, node])),

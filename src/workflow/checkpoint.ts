@@ -1,5 +1,5 @@
 import type { Telling } from "./context.js";
-import type { MissingBranch } from "./graph.js";
+import type { MissingBranch, ReviewPort } from "./graph.js";
 import type { Json, JsonObject } from "./json.js";
 import type { TaskRequest } from "./request.js";
 
@@ -55,12 +55,17 @@ export type Outcome =
   | { kind: "rejected"; reason: string }
   | { kind: "missing"; status: MissingBranch; error: string };
 
+/** The nodes that a task's messages went to, and for a review the port that they left by. */
+export type Route = { to: string[]; port?: ReviewPort };
+
 /** A new checkpoint, and the requests that open and close with it. */
 export interface Transition {
   checkpoint: Checkpoint;
   /** `problem` says why an edit could not be applied, in which case the request shows the old subject again. */
   opened: (TaskRequest & { task: string; problem?: string })[];
   withdrawn: { task: string; name: string }[];
+  /** By the task that sent along them. */
+  routes?: ReadonlyMap<string, Route>;
 }
 
 export function taskKey({ node, visit }: Task): string {

@@ -62,6 +62,17 @@ export interface Services {}
 
 export type TokenUse = { model: string; inputTokens: number; outputTokens: number };
 
+/** What a model was sent and what it answered, for the run's history. */
+export type ModelExchange = {
+  agent: string;
+  messages: { role: string; content: string; toolCalls?: { name: string; arguments: string }[] }[];
+  /** The names of the tools on offer. */
+  tools: string[];
+  /** Absent, like `usage`, if the call failed. */
+  answer?: { content: string; toolCalls: { name: string; arguments: string }[]; finish: string };
+  usage?: TokenUse;
+};
+
 /** The engine as an askable sees it. Names are scoped to one `ask`. */
 export interface Host extends Durable {
   readonly services: Services;
@@ -74,6 +85,8 @@ export interface Host extends Durable {
   /** Throws if the run has used up its tokens or cost. */
   checkBudget(): void;
   spend(use: TokenUse): void;
+  /** Keeps a model call, which has just ended, in the history of the step. */
+  logCall(startedAt: Date, call: ModelExchange, error?: string): void;
   /** Passes on a piece of a model's answer as it arrives. */
   emitText(agent: string, text: string): void;
 }

@@ -1,18 +1,28 @@
-import { type Checkpoint, type Lineage, type Send, type Task, type Transition, taskKey } from "./checkpoint.js";
+import {
+  type Checkpoint,
+  type Lineage,
+  type Route,
+  type Send,
+  type Task,
+  type Transition,
+  taskKey,
+} from "./checkpoint.js";
 import { messageOf } from "./errors.js";
 import { GraphFault } from "./fault.js";
-import { type Edge, type Graph, type Node, outlet, type ReviewNode } from "./graph.js";
+import { type Edge, type Graph, type Node, outlet, type ReviewNode, type ReviewPort } from "./graph.js";
 import { fullRounds } from "./joins.js";
 import { type Json, storable } from "./json.js";
 import { admit, changedCode, nodeFor, parseValue } from "./values.js";
 
-const REVIEW = "review";
+/** The name under which a review node opens its request. */
+export const REVIEW = "review";
 
 /** Builds the next checkpoint by moving messages along edges. The checkpoint it starts from is left as it was. */
 export class Routing {
   readonly next: Checkpoint;
   readonly opened: Transition["opened"] = [];
   readonly withdrawn: Transition["withdrawn"] = [];
+  readonly #routes = new Map<string, Route>();
   readonly #graph: Graph;
 
   constructor(graph: Graph, { tasks, arrivals, state, visits, outputs, stretch }: Checkpoint) {
@@ -33,7 +43,8 @@ export class Routing {
     this.next.tasks.push(this.#newTask(node, message, lineage));
   }
 
-  send(from: string, { message, to }: Send, { revises, item }: Lineage): void {
+  send(sender: Task, { message, to }: Send, { revises, item }: Lineage, port?: ReviewPort): void {
+    const from = outlet(sender.node, port);
     const edges = this.#graph.edges.get(from) ?? [];
     if (to !== undefined && !edges.some((edge) => edge.to.includes(to))) {
       throw new GraphFault("bad-message", `"${from}" sent a message to "${to}", but no edge leads there.`, from);
@@ -42,6 +53,7 @@ export class Routing {
     for (const edge of edges) {
       for (const target of choose(edge, message)) {
         if (to !== undefined && target !== to) continue;
+        this.#noteRoute(sender, target, port);
         if (edge.kind !== "fan-in") this.deliver(target, message, { revises, item });
         else
           this.next.arrivals.push({
@@ -63,9 +75,16 @@ export class Routing {
   finish(): Transition {
     while (this.next.rejected === undefined && (this.#advanceReviews() || this.#fireJoins()));
     if (this.next.rejected !== undefined) {
-      return { checkpoint: { ...this.next, tasks: [], arrivals: [] }, opened: [], withdrawn: [] };
+      return { checkpoint: { ...this.next, tasks: [], arrivals: [] }, opened: [], withdrawn: [], routes: this.#routes };
     }
-    return { checkpoint: this.next, opened: this.opened, withdrawn: this.withdrawn };
+    return { checkpoint: this.next, opened: this.opened, withdrawn: this.withdrawn, routes: this.#routes };
+  }
+
+  #noteRoute(sender: Task, target: string, port?: ReviewPort): void {
+    const route = this.#routes.get(taskKey(sender)) ?? { to: [], port };
+    // A step that sends many messages one way has taken one edge.
+    if (route.to.at(-1) !== target) route.to.push(target);
+    this.#routes.set(taskKey(sender), route);
   }
 
   #fireJoins(): boolean {
@@ -125,8 +144,7 @@ export class Routing {
       return;
     }
     const { port } = outcome;
-    const from = outlet(node.id, port);
-    if (!this.#graph.edges.has(from)) {
+    if (!this.#graph.edges.has(outlet(node.id, port))) {
       if (port === "revised") throw changedCode(this.#graph, `nothing takes revisions from "${node.id}"`, node.id);
       if (port === "rejected") {
         this.next.rejected = (answer as { feedback: string }).feedback;
@@ -136,9 +154,10 @@ export class Routing {
     const series = seriesOf(task);
     const others = task.revises?.filter((other) => other !== series) ?? [];
     this.send(
-      from,
+      task,
       { message: answer },
       { item: task.item, revises: port === "revised" ? [...others, series] : others },
+      port,
     );
   }
 

@@ -94,7 +94,7 @@ function applyOutcome(graph: Graph, routing: Routing, task: Task, outcome: Outco
       Object.assign(routing.next.state, outcome.writes);
       for (const value of outcome.outputs) routing.output(task.node, value);
       for (const [send, item] of itemised(outcome.sends, task.item))
-        routing.send(task.node, send, { revises: task.revises, item });
+        routing.send(task, send, { revises: task.revises, item });
       break;
     case "suspended":
       park(routing, task, outcome.requests);

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Askable, Host, OnceOptions, Services } from "../../workflow/context.js";
 import { CountersignError, messageOf, StepError, Suspension } from "../../workflow/errors.js";
 import { digestOf, type Json, sha256, storable } from "../../workflow/json.js";
+import type { Office } from "../../workflow/office.js";
 import type { Request } from "../../workflow/request.js";
 import type { Approve } from "./decide.js";
 import { isWorkflow, runWorkflow } from "./workflow.js";
@@ -20,12 +21,13 @@ interface Surroundings extends Pick<Host, "signal" | "emitText"> {
   name: string;
   services: Services;
   approve?: Approve;
+  office?: Office;
 }
 
 /** The host of one attempt. It replays as the runtime's does, from memory instead of a database. */
 export function memoryHost(memory: Memory, around: Surroundings, path: string[] = []): Host {
   const { results, unknown, open, answers } = memory;
-  const { name: agent, services, signal, emitText, approve } = around;
+  const { name: agent, services, signal, emitText, approve, office } = around;
   const asked = new Map<string, number>();
   const keyOf = (kind: string, name: string): string => JSON.stringify([...path, kind, name]);
 
@@ -49,7 +51,7 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
     if (!isWorkflow(askable)) return askable["~ask"](input, memoryHost(memory, around, [...path, name]));
     const onEvent = (event: { type: string; agent: string; text: string }): unknown =>
       event.type === "text" && emitText(event.agent, event.text);
-    const options = { ...services, signal, onEvent };
+    const options = { ...services, signal, onEvent, rehearsal: office?.rehearsal };
     return remember(keyOf("workflow", name), () => runWorkflow(askable, input, options, approve) as Promise<Out>);
   }
 
@@ -85,6 +87,7 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
     records: ({ name }) => needsRuntime(`The collection "${name}"`),
     settings: () => needsRuntime("Reading settings"),
     isOpen: async () => false,
+    ...office,
     services,
     signal,
     emitText,
@@ -101,5 +104,6 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
     runGraph: async ({ name }) => needsRuntime(`The graph "${name}"`),
     checkBudget() {},
     spend() {},
+    logCall() {},
   };
 }

@@ -5,6 +5,7 @@ import type { Askable } from "../../workflow/context.js";
 import { backoff } from "../../workflow/duration.js";
 import { StepError, Suspension } from "../../workflow/errors.js";
 import { digestOf, type Json } from "../../workflow/json.js";
+import type { Office } from "../../workflow/office.js";
 import type { Request } from "../../workflow/request.js";
 import { unlessAborted } from "../abort.js";
 import type { Prompt } from "../messages.js";
@@ -23,6 +24,11 @@ export interface RunOptions {
   clock?: { sleep(ms: number, signal?: AbortSignal): Promise<void> };
 }
 
+interface AloneOptions extends RunOptions {
+  /** A workflow's records and settings, for its agent's tools. */
+  office?: Office;
+}
+
 type Progress =
   | { type: "text"; agent: string; text: string }
   /** A call failed and is made again, so its text so far is void. */
@@ -35,12 +41,12 @@ const ATTEMPTS = 3;
 export async function runAlone<Result>(
   askable: Askable<Prompt, Result>,
   prompt: Prompt,
-  { model, signal = new AbortController().signal, approve, clock }: RunOptions = {},
+  { model, signal = new AbortController().signal, approve, clock, office }: AloneOptions = {},
   emit: (progress: Progress) => void = () => {},
 ): Promise<Result> {
   const memory = new Memory();
   const emitText = (agent: string, text: string): void => emit({ type: "text", agent, text });
-  const around = { name: askable.name, services: { model }, signal, emitText, approve };
+  const around = { name: askable.name, services: { model }, signal, emitText, approve, office };
 
   for (let failures = 0; ; ) {
     try {
@@ -66,7 +72,7 @@ export async function runAlone<Result>(
 export async function* streamAlone<Value>(
   askable: Askable<Prompt, AgentResult<Value>>,
   prompt: Prompt,
-  options: RunOptions = {},
+  options: AloneOptions = {},
 ): AsyncIterable<AgentEvent<Value>> {
   const left = new AbortController();
   const signal = AbortSignal.any(options.signal ? [options.signal, left.signal] : [left.signal]);
