@@ -50,9 +50,8 @@ export const lookUp = executor({
 function mentionsInAnswer(answer: string): Mentions {
   const mentions = mentionsIn(answer);
   if (paymentsIn(answer).length > 0 || mentions.stated.length > 0) return mentions;
-  return mentions.possible.length > 0
-    ? { ...mentions, possible: [...mentions.possible, answer] }
-    : { ...mentions, possible: [...new Set([answer, ...(answer.match(/\d+/g) ?? [])])] };
+  const words = mentions.possible.length > 0 ? mentions.possible : (answer.match(/\d+/g) ?? []);
+  return { ...mentions, possible: [...new Set([answer, ...words])] };
 }
 
 async function search(office: Office, { stated, possible, payments }: Mentions): Promise<Search> {

@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { advice, shop } from "./support.js";
+
+test.each([
+  ["jpy", 5000, "500", 500],
+  ["usd", 5000, "19.99", 1999],
+  ["kwd", 50_000, "12.340", 12_340],
+  ["huf", 900_000, "1500", 150_000],
+  ["isk", 900_000, "5", 500],
+  ["eur", 200_000, "1.234,50 €", 123_450],
+])("in %s, from the model, from Edit and from the thread", async (currency, paid, written, minor) => {
+  const s = await shop({ stripe: true });
+  s.stripe.charge("ch_x", 3 * paid, { order: "X-1", currency });
+  await s.approve(await s.ticket("order X-1", written));
+  await s.ticket("order X-1", "1");
+  await s.edit(written);
+  await s.approve(s.card(), s.chloe);
+  await s.reply(s.ben, await s.ticket("order X-1", "1"), `make it ${written} please`);
+  await s.approve(s.card(), s.chloe);
+  expect(s.stripe.amounts()).toEqual([minor, minor, minor]);
+});
+
+test("5.5 JPY, more than the balance, zero and two amounts at once are refused with the cause", async () => {
+  const s = await shop({ stripe: true });
+  s.stripe.charge("ch_x", 5000, { order: "X-1", currency: "jpy" });
+  await s.ticket("order X-1", "500");
+  const [{ id }] = (await s.run()).requests;
+  for (const [text, cause] of [
+    ["5.5", "whole units"],
+    ["5001", "At most 5000 JPY"],
+    ["0", "more than zero"],
+    ["5 from ch_1", "not a payment"],
+  ])
+    expect((await s.runtime.respond(id, { decision: "edit", text, by: "U0BEN" })).message).toContain(cause);
+  await s.reply(s.ben, s.card(), "refund 5.5 JPY");
+  expect(s.text()).toMatch(/Refund 500 JPY.*did not change the amount.*whole units/s);
+  await s.reply(s.ben, s.card(), "¥100 or ¥200");
+  expect(s.text()).toMatch(/Refund 500 JPY.*more than one amount/s);
+});
+
+test("an amount that a person lowered stays, though the model proposes its own again", async () => {
+  const s = await shop({ stripe: true });
+  await s.reply(s.ben, await s.ticket(), "$60 instead of $100");
+  s.says.adviser = advice("100", { recommendation: "Refund all of it." });
+  await s.reply(s.ana, s.card(), "think again");
+  expect(s.text()).toMatch(/Version 3.*60.00 USD \(the model recommended 100.00 USD\).*Refund all of it/s);
+  await s.approve(s.card(), s.chloe);
+  expect(s.stripe.amounts()).toEqual([6000]);
+});
+
+test("whoever raises the amount in the thread cannot approve it", async () => {
+  const s = await shop({ stripe: true });
+  await s.reply(s.ben, await s.ticket(undefined, "20"), "make it 80");
+  await s.approve();
+  expect(s.stripe.amounts()).toEqual([]);
+  await s.approve(s.card(), s.chloe);
+  expect(s.stripe.amounts()).toEqual([8000]);
+});
+
+test("of a duplicate charge the card names the later payment, and a reviewer can pick the other", async () => {
+  const s = await shop({ stripe: true });
+  s.stripe.charge("ch_2", 10_000, { order: "ORD-1" });
+  s.says.classifier = { value: { reason: "duplicate charge", claims: [] } };
+  expect(s.text(await s.ticket(undefined, "200"))).toMatch(/Refund 100.00 USD.*ch_1.*ch_2[^\n]*to be refunded/s);
+  await s.edit("100.00 USD from ch_1");
+  await s.approve();
+  expect(s.stripe.refunds).toMatchObject([{ charge: "ch_1", amount: 10_000, reason: "duplicate" }]);
+});
+
+test("splitting a refund does not dodge a tier, and an unnamed currency takes the strictest", async () => {
+  const s = await shop({ stripe: true, tiers: [{ above: "50 USD", quorum: 2 }] });
+  const [first, second] = [await s.ticket(undefined, "40"), await s.ticket(undefined, "40")];
+  await s.approve(first);
+  await s.approve(second);
+  await s.approve();
+  expect(s.stripe.amounts()).toEqual([4000]);
+  await s.approve(s.card(), s.chloe);
+  expect(s.stripe.amounts()).toEqual([4000, 4000]);
+
+  s.stripe.charge("ch_x", 500, { order: "X-1", currency: "eur" });
+  await s.approve(await s.ticket("order X-1", "1"));
+  expect(s.stripe.refunds).toHaveLength(2);
+  await s.approve(s.card(), s.chloe);
+  expect(s.stripe.refunds).toHaveLength(3);
+});
