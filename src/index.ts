@@ -23,6 +23,7 @@ export type { Directory, Publisher, RuntimeOptions } from "./runtime/options.js"
 export { openRuntime, type Runtime } from "./runtime/runtime.js";
 export type { Step } from "./runtime/steps.js";
 export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
+export { sendWebhook } from "./runtime/webhook.js";
 export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";
 export type { Branch } from "./workflow/checkpoint.js";
 export type { Context } from "./workflow/context.js";

@@ -28,6 +28,9 @@ Usage: countersign COMMAND
   audit verify [FILE] [--seal TOKEN]
   audit seal                 Seal the record now, and print the token that vouches for it
 
+  ask QUESTION [--body TEXT] [--policy NAME] [--timeout 4h] [--key KEY]
+                             Ask in Slack, wait, and exit 0 only on approval
+  mcp                        Serve MCP tools on standard input and output
   tokens create NAME [--scope reviews,runs,admin]
   tokens list
   tokens revoke NAME         Tokens open the HTTP API, the MCP server and the console
@@ -47,6 +50,8 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["graph", async () => (await import("./commands/graph.js")).graph],
   ["runs", async () => (await import("./commands/runs.js")).runs],
   ["audit", async () => (await import("./commands/audit.js")).audit],
+  ["ask", async () => (await import("./commands/ask.js")).ask],
+  ["mcp", async () => (await import("./commands/mcp.js")).mcp],
   ["tokens", async () => (await import("./commands/tokens.js")).tokens],
   ["subcommands", async () => (await import("./commands/subcommands.js")).subcommands],
 ]);
@@ -56,7 +61,8 @@ export async function runCli([name = "help", ...args]: string[], shell: Shell): 
   try {
     if (name === "help" || [name, ...args].some((arg) => arg === "--help" || arg === "-h")) {
       print(shell.stdout, help(readTextFile(PACKAGE_ROOT, BUNDLED_HELP)));
-      return 0;
+      // A script takes 0 from "ask" for an approval.
+      return name === "ask" ? 2 : 0;
     }
     if (name === "--version") {
       print(shell.stdout, PACKAGE.version);

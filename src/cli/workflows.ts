@@ -13,6 +13,7 @@ import { loadWorkflowFiles, WORKFLOWS_FOLDER, workflowFiles } from "./workflow-f
 const BUNDLED: Record<string, () => Promise<{ default: Installed }>> = {
   draft: () => import("../../workflows/draft/index.js"),
   refund: () => import("../../workflows/refund/index.js"),
+  approval: () => import("../../workflows/approval/index.js"),
 };
 
 /** The workflows that are switched on: the bundled ones, unless the folder replaces them, and the folder's own. */

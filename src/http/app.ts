@@ -2,18 +2,23 @@ import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
 import { Runtime } from "../runtime/runtime.js";
 import type { Api, ApiOptions } from "./api/api.js";
-import { routerOf } from "./api/endpoint.js";
+import { callOf, routerOf } from "./api/endpoint.js";
 import { Holds } from "./api/holds.js";
+import { openApiDocument } from "./api/openapi.js";
 import { Problem, problemOf, sendProblem, stopping } from "./api/problem.js";
+import { REVIEW_ENDPOINTS } from "./api/reviews.js";
 import { RUN_ENDPOINTS } from "./api/runs.js";
+import { deliverWebhook } from "./api/webhooks.js";
 import type { Revocation } from "./tokens.js";
 
-const ENDPOINTS = [...RUN_ENDPOINTS];
+const BASE = "/api/v1";
+export const ENDPOINTS = [...REVIEW_ENDPOINTS, ...RUN_ENDPOINTS];
 
 /** All that is served behind a token. Call it before the outbox opens, since some of its mail is handled here. */
 export function apiApp(options: ApiOptions): RequestListener {
   const { engine, closing } = options;
   const api: Api = { ...options, runtime: new Runtime(engine), holds: new Holds(closing) };
+  engine.outbox.divert("webhook", (mail) => deliverWebhook(api, mail));
   engine.outbox.divert("revocation", async ({ payload }) => api.holds.revoke((payload as Revocation).hash));
 
   const explain: ErrorRequestHandler = (error, _request, response, _next) => {
@@ -25,7 +30,12 @@ export function apiApp(options: ApiOptions): RequestListener {
       response.set({ "cache-control": "no-store", "x-content-type-options": "nosniff" });
       next(closing.aborted ? stopping() : undefined);
     })
-    .use("/api/v1", routerOf(api, ENDPOINTS))
+    .get(`${BASE}/openapi.json`, (_request, response) => response.json(openApiDocument(ENDPOINTS, BASE, api.version)))
+    .use(BASE, routerOf(api, ENDPOINTS))
+    .all("/mcp", async (request, response) => {
+      const call = await callOf(api, request, response);
+      await (await import("./mcp/http.js")).serveMcp(call, request, response);
+    })
     .use(({ method }) => {
       throw new Problem(404, "no-such-route", `Nothing here takes a ${method}. /api/v1/openapi.json lists the routes.`);
     })

@@ -17,6 +17,8 @@ export interface HumanReviewOptions<Subject extends z.ZodType> {
     text: (subject: z.output<Subject>) => string;
     apply: (subject: z.output<Subject>, text: string) => z.input<Subject>;
   };
+  /** Takes the Revise button off the card for a subject of which it is false. */
+  revisable?: (subject: z.output<Subject>) => boolean;
   /** Makes this a review of money: it has no default approver, and the amount picks its tier. */
   amount?: (subject: z.output<Subject>) => Money;
   /**
@@ -58,6 +60,7 @@ export function humanReview<Subject extends z.ZodType>({
   subject,
   show,
   edit,
+  revisable: mayRevise = () => true,
   amount,
   preview,
   rerun,
@@ -69,7 +72,7 @@ export function humanReview<Subject extends z.ZodType>({
     input: subject,
     money: amount !== undefined,
     request: (value, { revisable, editable }) => ({
-      ...reviewRequest(value, show(copy(value)), revisable),
+      ...reviewRequest(value, show(copy(value)), revisable && mayRevise(copy(value))),
       ...(edit && editable && { editable: z.string().parse(edit.text(copy(value))) }),
       ...(preview && { askOf: "requester" }),
       ...(rerun && { rerun: { label: rerun.label, from: rerun.from.id, form: jsonSchemaOf(rerun.form) } }),

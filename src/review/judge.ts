@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { describeIssues } from "../workflow/values.js";
 import { isExpired } from "./deadlines.js";
+import { isProgram } from "./programs.js";
 import { withVote } from "./progress.js";
 import type { Refusal } from "./refusal.js";
 import { type Answer, isSuperseded, type RequestHead, type StoredRequest, type Vote } from "./request.js";
@@ -47,7 +48,7 @@ function over({ run, latest, sentAt }: Case): Refusal | undefined {
 }
 
 function unentitled({ run, latest, actor, answer, byApp }: Case): Refusal | undefined {
-  if (byApp && actor.standing !== "bot")
+  if (isProgram(actor.id) || (byApp && actor.standing !== "bot"))
     return { reason: "not-entitled", standing: "bot", approvers: awaited(latest, run) };
   const isRequester = actor.id === run.requester;
   const notEntitled: Refusal = { reason: "not-entitled", standing: actor.standing, approvers: awaited(latest, run) };

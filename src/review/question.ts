@@ -11,8 +11,8 @@ export interface QuestionOptions<Schema extends z.ZodType> {
   name: string;
   /** It becomes the form. */
   answer: Schema;
-  /** Default: the person who started the run. */
-  askOf?: "requester" | "reviewers";
+  /** Default: the person who started the run. A question for the `caller`, a program, is put to nobody else. */
+  askOf?: "requester" | "reviewers" | "caller";
   /** Default: "Answer". If the schema has no fields, one click on it is the whole answer. */
   button?: string;
 }

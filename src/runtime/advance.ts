@@ -25,6 +25,12 @@ export async function advance(
 
   const hadRequests = change.run.requestCount > 0;
   for (const opened of transition.opened) {
+    // No card, reminder or deadline: people owe nothing here.
+    if (opened.request.askOf === "caller") {
+      change.audit({ kind: "caller.asked", facts: { step: opened.task } });
+      change.events.push({ type: "caller.asked", view: opened.request.view });
+      continue;
+    }
     const stored = hadRequests ? await latestOfSeries(change.store, opened.series) : undefined;
     const latest = stored && (change.requests.get(stored.ordinal) ?? stored);
     // If one revision led to several subjects, the first takes the card and the others get their own.

@@ -1,3 +1,4 @@
+import { isProgram } from "../review/programs.js";
 import { findEffect, listEffects } from "../store/effects.js";
 import { involve } from "../store/involvement.js";
 import { deleteNote, deleteNotesNamed } from "../store/notes.js";
@@ -60,7 +61,7 @@ export async function draftRun(
   const change = core.ledger.draft({
     workflow,
     requester: by,
-    origin: inPrivate ? { ...origin, private: true } : origin,
+    origin: inPrivate && !isProgram(by) ? { ...origin, private: true } : origin,
     parent,
     title: shortTitle(clean?.(named) ?? named),
   });

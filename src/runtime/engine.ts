@@ -13,7 +13,7 @@ import { Effects } from "./effects.js";
 import { Events } from "./events.js";
 import { Ledger } from "./ledger.js";
 import { Mailbox } from "./mailbox.js";
-import { faultNotice, showRun } from "./notices.js";
+import { faultNotice, showRun, webhookNotice } from "./notices.js";
 import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
 import { runPeriodicWork } from "./periodic.js";
 import { Workers } from "./workers.js";
@@ -133,6 +133,9 @@ export class Engine implements Core {
       if (run.stall && events.some(({ type }) => type === "run.stalled"))
         statements.push(this.outbox.put(faultNotice(run.id, run.stall)));
     }
+    // An ending that is not visible is only being acknowledged: another process has committed it, with its webhook.
+    if (run.origin?.webhook && events.some(({ type }) => type === "caller.asked" || (type === "run.ended" && visible)))
+      statements.push(this.outbox.put(webhookNotice(run, run.origin.webhook, now)));
     // The process that drives the run finds out at its next poll.
     if (!this.#driving && !this.isClosed && (run.status === "running" || hasEnded(run.status))) run.wakeAt = now;
   }

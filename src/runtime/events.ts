@@ -3,6 +3,7 @@ import type { HumanReviewRequest } from "../review/request.js";
 import type { RunStatus, Stall } from "../store/runs.js";
 import type { Telling } from "../workflow/context.js";
 import type { Json } from "../workflow/json.js";
+import type { View } from "../workflow/request.js";
 
 export type RunEventBody =
   | { type: "run.started" | "run.waiting" }
@@ -13,6 +14,7 @@ export type RunEventBody =
   | { type: "executor.failed"; node: string; attempt: number; error: string }
   | { type: "text"; node: string; agent: string; text: string }
   | { type: "request"; request: HumanReviewRequest }
+  | { type: "caller.asked"; view: View }
   | { type: "response"; request: string; decision: string; by: string }
   | { type: "deadline"; event: "reminder" | "escalation" | "expiry"; request: string }
   | { type: "progress"; node: string; text: string }

@@ -1,4 +1,5 @@
 import type { Mail } from "../store/mail.js";
+import type { Run, RunStatus } from "../store/runs.js";
 import type { Telling } from "../workflow/context.js";
 
 export const DEADLINES_LANE = "deadlines";
@@ -30,4 +31,14 @@ export function faultNotice(runId: string, { cause, message }: { cause: string; 
 /** In the run's own lane, behind its cards, so that the thread is there by then. */
 export function tellNotice(runId: string, id: string, telling: Telling, position: number): Mail<Notice> {
   return { id, lane: runId, position, runId, payload: { kind: "tell", ...telling } };
+}
+
+/** The run has ended, or waits for its caller, with `ordinal` as its newest request. */
+export type WebhookNotice = { kind: "webhook"; target: string; status: RunStatus; ordinal: number; at: number };
+
+/** In a lane of its own, so that neither Slack nor the receiver can hold the other up. */
+export function webhookNotice(run: Run, target: string, at: number): Mail<WebhookNotice> {
+  const { id: runId, version: position, status, requestCount: ordinal } = run;
+  const payload: WebhookNotice = { kind: "webhook", target, status, ordinal, at };
+  return { id: `webhook ${runId} ${position}`, lane: `webhook ${runId}`, position, runId, payload };
 }

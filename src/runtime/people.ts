@@ -1,10 +1,12 @@
 import { namedIn, type Person } from "../review/policy.js";
+import { isProgram } from "../review/programs.js";
 import type { RequestHead } from "../review/request.js";
 import { type Actor, approvalsNeeded, awaited, barFor, type Requester, shortfall, voteOf } from "../review/seats.js";
 import { activeStandIns, principalsOf } from "../store/stand-ins.js";
 import type { Core } from "./core.js";
 
 export async function lookUp({ options }: Core, id: string, among: readonly string[]): Promise<Person> {
+  if (isProgram(id)) return { id, standing: "bot", groups: [] };
   return options.directory ? options.directory.lookUp(id, among) : { id, standing: "member", groups: [] };
 }
 

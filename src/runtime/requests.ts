@@ -1,4 +1,5 @@
 import { dueAt } from "../review/deadlines.js";
+import { isProgram } from "../review/programs.js";
 import { freshProgress, inheritingBars } from "../review/progress.js";
 import { type Answer, type RequestHead, requestId, responseTo, type StoredRequest } from "../review/request.js";
 import { awaited } from "../review/seats.js";
@@ -9,6 +10,7 @@ import { runStore } from "../store/run-store.js";
 import type { Origin, Run } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { digestOf } from "../workflow/json.js";
+import type { Terms } from "../workflow/request.js";
 import { answer } from "../workflow/superstep.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
@@ -43,7 +45,8 @@ export async function openRequest(
   previous?: RequestHead,
 ): Promise<StoredRequest> {
   const { run, now } = change;
-  const { subject, view, amount, ...terms } = opened.request;
+  const { subject, view, amount, ...asked } = opened.request;
+  const terms = isProgram(run.requester) ? forReviewers(asked) : asked;
   const ordinal = ++run.requestCount;
   const shown = {
     id: requestId(run.id, ordinal),
@@ -87,6 +90,11 @@ export async function openRequest(
   });
   change.events.push({ type: "request", request: shown });
   return request;
+}
+
+/** A program answers nothing that is meant for people, so what would go to the requester goes to the reviewers. */
+function forReviewers(terms: Terms): Terms {
+  return terms.kind === "question" ? { ...terms, askOf: "reviewers" } : { ...terms, askOf: undefined };
 }
 
 /** With no directory to wait for, a policy that nobody can satisfy is found at once. Otherwise it is found just after. */

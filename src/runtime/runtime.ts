@@ -18,6 +18,7 @@ import { type ResumeOptions, resume } from "./resume.js";
 import { listStalled, type StalledRun } from "./stalled.js";
 import { describeSteps, type Step } from "./steps.js";
 import { applyPolicy, handOver, nameStandIn, nudge, reassign, steward } from "./stewardship.js";
+import { supply } from "./supply.js";
 import {
   type CheckpointSummary,
   describeCheckpoints,
@@ -60,6 +61,11 @@ export class Runtime {
     const verdict = await respond(this.#open, requestId, response);
     if (verdict.kind !== "refuse") return { accepted: true };
     return { accepted: false, reason: verdict.refusal.reason, message: explain(verdict.refusal) };
+  }
+
+  /** Answers a question that was put to the run's caller. It cannot answer one that was put to people. */
+  supply(id: string, value: unknown, { by }: { by: string }): Promise<void> {
+    return this.#open.ledger.change(id, (change) => supply(this.#engine, change, value, by));
   }
 
   /** The run as soon as it waits, stalls or ends. */

@@ -7,8 +7,10 @@ import { findRun, listRuns, type Run, type RunFilter } from "../store/runs.js";
 import { EFFECT_UNKNOWN } from "./effects.js";
 import { NO_APPROVER } from "./requests.js";
 import { iso, type RunSummary, summarise } from "./views.js";
+import { WEBHOOK_FAILED } from "./webhook.js";
 
 export const UNANSWERED = "unanswered";
+const AWAITING_CALLER = "awaiting-caller";
 export const CARD_DELETED = "card-deleted";
 export const CHANNEL_ARCHIVED = "channel-archived";
 export const NOT_IN_CHANNEL = "not-in-channel";
@@ -75,6 +77,10 @@ function unanswered(run: Run): Trouble {
 async function diagnose(db: Database, { run, cause, message, since, undelivered }: Trouble): Promise<StalledRun> {
   const open = await openRequests(runStore(db, run.id));
   const request = open.find(({ blocked }) => blocked) ?? open[0];
+  if (cause === UNANSWERED && !request) {
+    const awaiting = "It waits for the program that started it. People owe it nothing.";
+    return { run: summarise(run), cause: AWAITING_CALLER, message: awaiting, since: iso(since), remedies: ["cancel"] };
+  }
   const waitingFor = request && awaited(request, run);
   const remedies = remediesFor(run.stall?.effect && !undelivered ? EFFECT_UNKNOWN : cause, undelivered).filter(
     (remedy) => !(request?.askOf && remedy === "reassign"),
@@ -92,6 +98,7 @@ async function diagnose(db: Database, { run, cause, message, since, undelivered 
 }
 
 function remediesFor(cause: string, undelivered = false): Remedy[] {
+  if (undelivered && cause === WEBHOOK_FAILED) return [];
   if (undelivered && cause === CARD_DELETED) return ["repost", "cancel"];
   if (undelivered && (cause === CHANNEL_ARCHIVED || cause === NOT_IN_CHANNEL)) return ["repost", "retry", "cancel"];
   switch (cause) {

@@ -22,7 +22,8 @@ export interface Command {
 
 export function commandsFor(workflows: readonly Installed[], settings: SlackSettings["workflows"]): Command[] {
   const taken = new Map([[MAIN_COMMAND, "Countersign itself"]]);
-  return workflows.map(({ graph, description = `Start ${graph.name}` }) => {
+  const forPeople = workflows.filter(({ graph }) => !graph.forPrograms);
+  return forPeople.map(({ graph, description = `Start ${graph.name}` }) => {
     const command = settings[graph.name]?.command ?? `/${graph.name.toLowerCase().slice(0, 31)}`;
     const rival = taken.get(command);
     if (rival)

@@ -170,6 +170,7 @@ export class GraphBuilder<In, Out> {
       startsInPrivate,
       publishesFiles,
       subcommands,
+      forPrograms: this.#options.forPrograms,
       agents,
       periodic,
       limits: { ...DEFAULT_LIMITS, ...limits },

@@ -77,6 +77,8 @@ export interface Extras {
   startsInPrivate?: (input: never, settings: never) => boolean;
   /** Whether, with these settings, `ctx.publish` is given files. The Slack app then asks for the scope to upload. */
   publishesFiles?: (settings: never) => boolean;
+  /** It gets no command in Slack, and is started through the API. */
+  forPrograms?: boolean;
   subcommands?: Record<string, Subcommand>;
   /** The agents that admins can chat with in the console. */
   agents?: readonly { readonly name: string; readonly "~speaker": true }[];

@@ -20,7 +20,7 @@ export type Rerun = { label: string; from: string; form: JsonObject };
 /** How a request can be answered. `editable` is the text that a reviewer may change directly. */
 export type Terms =
   | { kind: "review"; revisable: boolean; editable?: string; askOf?: "requester"; rerun?: Rerun }
-  | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers"; button?: string };
+  | { kind: "question"; form: JsonObject; askOf: "requester" | "reviewers" | "caller"; button?: string };
 
 /** What a run asks of a person. */
 export type Request = Terms & { subject: Json; view: View; amount?: Money };

@@ -1,4 +1,3 @@
-import type { Env } from "../../agent/providers/settings.js";
 import type { Engine } from "../../runtime/engine.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Holds } from "./holds.js";
@@ -9,7 +8,7 @@ export interface ApiOptions {
   closing: AbortSignal;
   stalledAfter: number;
   /** Holds the webhooks' secrets. */
-  env: Env;
+  env: Record<string, string | undefined>;
   /** Countersign's own version. */
   version: string;
   /** For workflows with no `review.channel`. Only the sandbox has one. */

@@ -24,6 +24,7 @@ const STORED = new Set<RunEventBody["type"]>([
   "request",
   "response",
   "deadline",
+  "caller.asked",
 ]);
 
 export const runEventsEndpoint = endpoint({

@@ -3,6 +3,28 @@ import { RUN_STATUSES } from "../../store/runs.js";
 
 const Time = z.string().meta({ format: "date-time" });
 
+export const IdempotencyKey = z
+  .string()
+  .min(1)
+  .max(255)
+  .optional()
+  .describe("Sending the same key and content again starts nothing, and gives the first call's run.");
+
+export const NewRun = z.strictObject({
+  workflow: z.string().max(200),
+  input: z.unknown().optional().describe("Whatever the workflow's input schema takes."),
+  title: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("For lists. Default: the input if it is text, else the first card's title."),
+});
+export type NewRun = z.output<typeof NewRun>;
+
+export const Workflows = z.object({
+  workflows: z.array(z.object({ name: z.string(), input: z.looseObject({}).describe("Its JSON Schema.") })),
+});
+
 export const RunSummary = z.object({
   id: z.string(),
   workflow: z.string(),
@@ -39,6 +61,7 @@ const OpenRequest = z.looseObject({
 });
 
 export const RunView = RunSummary.extend({ requests: z.array(OpenRequest), outputs: z.array(z.unknown()) });
+export type RunView = z.output<typeof RunView>;
 
 const Trouble = z.object({
   cause: z.string(),

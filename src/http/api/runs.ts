@@ -1,29 +1,39 @@
 import { z } from "zod";
+import { jsonSchemaOf } from "../../workflow/form.js";
 import { visibleRun } from "./caller.js";
 import { ById, type Call, type Endpoint, endpoint } from "./endpoint.js";
 import { runEventsEndpoint } from "./run-events.js";
 import { listRunsEndpoint } from "./run-list.js";
-import { Checkpoints, RunView } from "./run-schemas.js";
+import { Checkpoints, NewRun, RunView, Workflows } from "./run-schemas.js";
 import { KeyHeader, startRun } from "./start.js";
-
-export const NewRun = z.strictObject({
-  workflow: z.string().max(200),
-  input: z.unknown().optional().describe("Whatever the workflow's input schema takes."),
-  title: z
-    .string()
-    .max(200)
-    .optional()
-    .describe("For lists. Default: the input if it is text, else the first card's title."),
-});
 
 /** The id of a run that the caller may see. */
 async function own({ api, caller, params }: Call & { params: { id: string } }): Promise<string> {
   return (await visibleRun(api.engine.db, caller, params.id)).id;
 }
 
+export async function readRun({ api, caller }: Call, id: string): Promise<RunView> {
+  await visibleRun(api.engine.db, caller, id);
+  return api.runtime.getRun(id);
+}
+
+export function listWorkflows({ api }: Call): z.input<typeof Workflows> {
+  const graphs = [...api.engine.graphs.values()];
+  return { workflows: graphs.map(({ name, start }) => ({ name, input: jsonSchemaOf(start.input) })) };
+}
+
 const ON_A_RUN = { scope: "runs", params: ById } as const;
 
 export const RUN_ENDPOINTS: readonly Endpoint[] = [
+  endpoint({
+    name: "listWorkflows",
+    summary: "List the workflows that can be started",
+    method: "get",
+    path: "/workflows",
+    scope: "runs",
+    result: Workflows,
+    handle: async (call) => listWorkflows(call),
+  }),
   endpoint({
     name: "startRun",
     summary: "Start a run",
@@ -44,7 +54,7 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
     method: "get",
     path: "/runs/:id",
     result: RunView,
-    handle: async (call) => call.api.runtime.getRun(await own(call)),
+    handle: (call) => readRun(call, call.params.id),
   }),
   runEventsEndpoint,
   endpoint({

@@ -8,13 +8,7 @@ import type { Origin } from "../../store/runs.js";
 import { digestOf, sha256, storable } from "../../workflow/json.js";
 import type { Call } from "./endpoint.js";
 import { Problem } from "./problem.js";
-
-export const IdempotencyKey = z
-  .string()
-  .min(1)
-  .max(255)
-  .optional()
-  .describe("Sending the same key and content again starts nothing, and gives the first call's run.");
+import { IdempotencyKey } from "./run-schemas.js";
 
 export const KeyHeader = z.object({ "idempotency-key": IdempotencyKey });
 

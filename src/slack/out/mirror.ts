@@ -1,3 +1,4 @@
+import { isProgram } from "../../review/programs.js";
 import { isSuperseded, type RequestHead, type StoredRequest } from "../../review/request.js";
 import { showRun } from "../../runtime/notices.js";
 import { awaitedWithStandIns } from "../../runtime/people.js";
@@ -57,7 +58,7 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
         false,
       );
   }
-  await attempt(tellRequester(desk, picture), false);
+  if (!isProgram(run.requester)) await attempt(tellRequester(desk, picture), false);
   if (failures.length > 0) throw failures[0];
 }
 
@@ -68,6 +69,7 @@ export function doubt({ engine }: Desk, card: Post): Statement[] {
 
 /** The requester's direct messages, if they cannot see this channel. */
 export async function wayRound({ people }: Desk, run: Run, channel: string): Promise<string | undefined> {
+  if (isProgram(run.requester)) return undefined;
   if (channel === run.origin?.channel || channel.startsWith("D") || (await people.isIn(run.requester, channel)))
     return undefined;
   return people.directChannel(run.requester);

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isProgram } from "../../review/programs.js";
 import type { Statement } from "../../store/database.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
@@ -34,6 +35,7 @@ export function note(
 /** Tries the nearest way first. A direct message reaches people even where the app is not in the channel. */
 export async function deliverNote({ api, people, engine }: Desk, { to, message }: Note): Promise<void> {
   const { user, channel, thread, responseUrl } = to;
+  if (isProgram(user)) return;
   if (responseUrl && (await respondTo(responseUrl, message))) return;
   const ways = [
     ...(channel

@@ -1,3 +1,4 @@
+import { isProgram } from "../../review/programs.js";
 import type { Statement } from "../../store/database.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
@@ -20,6 +21,7 @@ export function relay(
 }
 
 export async function deliverRelay({ engine, poster, people }: Desk, { place, message }: Relay): Promise<void> {
+  if (isProgram(place.channel)) return;
   try {
     const channel = /^[UW]/.test(place.channel) ? await people.directChannel(place.channel) : place.channel;
     engine.inbox.kick(threadLane(await poster.postOnce({ ...place, channel }, () => message)));

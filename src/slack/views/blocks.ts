@@ -1,4 +1,5 @@
 import type { Button, KnownBlock, PlainTextElement, SectionBlock } from "@slack/web-api";
+import { isProgram, PROGRAM_PREFIX } from "../../review/programs.js";
 import type { Remedy } from "../../runtime/stalled.js";
 import { isGroup } from "../people.js";
 import { reveal } from "../text/invisible.js";
@@ -69,6 +70,7 @@ export function excerpt(text: string, budget: number): KnownBlock[] {
 }
 
 export function mention(id: string): string {
+  if (isProgram(id)) return `the program \`${id.slice(PROGRAM_PREFIX.length)}\``;
   if (isGroup(id)) return `<!subteam^${id}>`;
   return /^[UW][A-Z\d]+$/.test(id) ? `<@${id}>` : safe(id, 60);
 }

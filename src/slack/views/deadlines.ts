@@ -1,3 +1,4 @@
+import { isProgram } from "../../review/programs.js";
 import type { RequestHead } from "../../review/request.js";
 import type { Run } from "../../store/runs.js";
 import { context, type Message, mention, mentions, safe, say, section, when } from "./blocks.js";
@@ -23,7 +24,7 @@ export function reminder({ run, request, awaited, escalatedTo }: Overdue): Messa
     );
   // With nobody in particular to remind, the requester is the one who can find someone.
   return say(
-    `:alarm_clock: *Reminder.* This ${waiting}${awaited ? "" : ` ${mention(run.requester)}, you may want to ask someone.`}`,
+    `:alarm_clock: *Reminder.* This ${waiting}${awaited || isProgram(run.requester) ? "" : ` ${mention(run.requester)}, you may want to ask someone.`}`,
   );
 }
 
@@ -31,7 +32,13 @@ export function reminderDigest(items: Overdue[]): Message {
   const people = new Set(
     items.flatMap(({ run, awaited = [run.requester], escalatedTo = [] }) => [...escalatedTo, ...awaited]),
   );
-  return digest(`:alarm_clock: *${items.length} requests are still waiting.* ${mentions([...people], 60)}`, items);
+  return digest(
+    `:alarm_clock: *${items.length} requests are still waiting.* ${mentions(
+      [...people].filter((id) => !isProgram(id)),
+      60,
+    )}`,
+    items,
+  );
 }
 
 export function unreachedDigest(items: Overdue[]): Message {

@@ -89,7 +89,7 @@ function troubleBlocks(trouble: StalledRun): KnownBlock[] {
   const heading = `*${safe(title || workflow, 80)}*  ·  ${workflow} \`${id}\`  ·  ${mention(requester)}`;
   return [
     section(`${heading}\nSince ${when(Date.parse(trouble.since))}: ${diagnosis(trouble)}`),
-    remedyButtons(trouble),
+    ...(trouble.remedies.length > 0 ? [remedyButtons(trouble)] : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
+import { isProgram } from "../../review/programs.js";
 import type { Answer, RequestHead, StoredRequest, Turn } from "../../review/request.js";
 import type { Run } from "../../store/runs.js";
 import type { View } from "../../workflow/request.js";
@@ -87,7 +88,7 @@ export function publicationPart(pages: KnownBlock[][], index: number, body: stri
 
 export function invitation(run: Run, channel: string): Message {
   return say(
-    `“${safe(run.title)}” is waiting for you in ${channelLink(channel)}, which you are not in. Join it, or if it is private, ask ${mention(run.requester)} or an admin to have you added.`,
+    `“${safe(run.title)}” is waiting for you in ${channelLink(channel)}, which you are not in. Join it, or if it is private, ask ${isProgram(run.requester) ? "" : `${mention(run.requester)} or `}an admin to have you added.`,
   );
 }
 

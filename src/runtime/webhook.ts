@@ -1,0 +1,51 @@
+import { StepError } from "../workflow/errors.js";
+
+const PATIENCE = 30_000;
+const GONE = 410;
+const LONGEST_PAUSE = 86_400;
+
+export const WEBHOOK_FAILED = "webhook";
+
+export interface WebhookMessage {
+  url: string | URL;
+  /** `whsec_` and then base64. */
+  secret: string;
+  /** The same in every attempt, so that the receiver knows a repeat. */
+  id: string;
+  body: string;
+  now: Date;
+  signal: AbortSignal;
+}
+
+/** One attempt, as Standard Webhooks has it: only a 2xx counts, and a redirect is not followed. Throws a `StepError`. */
+export async function sendWebhook({ url, secret, id, body, now, signal }: WebhookMessage): Promise<void> {
+  const headers = {
+    "content-type": "application/json",
+    "webhook-id": id,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+    "webhook-signature": await sign(secret, id, now, body),
+  };
+  const limited = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]);
+  const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: limited }).catch(
+    () => {
+      // The cause stays out, since it can quote the address.
+      throw new StepError(WEBHOOK_FAILED, "The webhook did not answer.", { transient: true });
+    },
+  );
+  await response.body?.cancel().catch(() => {});
+  if (response.ok) return;
+  throw new StepError(WEBHOOK_FAILED, `The webhook answered ${response.status}.`, {
+    transient: response.status !== GONE,
+    retryAfterMs: Math.max(0, Math.min(Number(response.headers.get("retry-after")) || 0, LONGEST_PAUSE)) * 1000,
+  });
+}
+
+async function sign(secret: string, id: string, now: Date, body: string): Promise<string> {
+  const { Webhook } = await import("standardwebhooks");
+  try {
+    return new Webhook(secret).sign(id, now, body);
+  } catch {
+    const message = "The webhook's secret must be whsec_ and then base64. Mend it and restart.";
+    throw new StepError(WEBHOOK_FAILED, message, { untouched: true });
+  }
+}
