@@ -11,7 +11,7 @@ features:
   slash_commands:
     - command: /draft
       description: Have a text written, reviewed and published
-      usage_hint: topic [--style …] [--audience …]
+      usage_hint: topic [--style …] [--audience …] [--preview …] [--notes …] [--text …]
       should_escape: true
     - command: /refund
       description: Triage a customer's ticket, have a refund approved, and pay it once

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir } from "../support/runtime.js";
@@ -10,6 +10,7 @@ test("draft → thread feedback → Revise modal → Approve → published", asy
   const card = s.card("our spring launch");
   await s.sees(card, "Version 1");
   await s.sees(card, "not AI");
+  await s.sees(card, "AI score: 86/100");
   await s.press(card, "Approve");
   await s.sees(s.messages, "someone else has to approve it");
 
@@ -31,6 +32,56 @@ test("draft → thread feedback → Revise modal → Approve → published", asy
   expect(lines.length).toBeGreaterThan(0);
   for (const line of lines) expect(await card.innerText()).toContain(line);
   expect(await card.getByRole("button", { name: /Approve|Revise|Reject/ }).count()).toBe(0);
+  await s.sees(s.replies, "AI summary, not reviewed");
+});
+
+test("form → private preview → editor and house rules on the card → published with copies", async () => {
+  const cwd = tempDir();
+  writeFileSync(
+    join(cwd, "countersign.yml"),
+    `workflows:
+  draft:
+    publish: { channel: "#news" }
+    bannedPhrases: [risk-free]
+    disclaimers: [Terms apply.]
+    attach: [docx, pdf]
+    folder: published
+    webhook: { url: { env: CMS_URL }, secret: { env: CMS_SECRET } }
+`,
+  );
+  const s = await openSandbox({ cwd });
+  await s.type("/draft --notes the trial is risk free for 30 days --preview");
+  await s.modal.getByLabel("Topic").fill("a rough guide to the new plan");
+  await s.screenshot("draft-form");
+  await s.press(s.modal, "Start");
+  await s.page.getByRole("link", { name: /^Countersign/ }).click();
+  const card = s.card("a rough guide");
+  await s.sees(card, "Only you can see this");
+  await s.press(card, "Send for review");
+
+  await s.actAs("U0BEN");
+  await s.page.getByRole("link", { name: "general" }).first().click();
+  await s.sees(card, "Banned phrase: “risk-free”");
+  await s.sees(card, "rewritten by the AI editor");
+  await s.page.setViewportSize({ width: 1360, height: 1200 });
+  await s.screenshot("draft-flags");
+  await s.press(card, "Edit");
+  const text = s.modal.getByLabel("Text");
+  await text.fill(`${(await text.inputValue()).replace("risk free", "free")}\n\nTerms apply.`);
+  await s.press(s.modal, "Save");
+  await s.sees(card, "no banned phrase, no disclaimer missing");
+  await s.press(card, "Approve");
+  await s.press(card, /repl(y|ies)/);
+  await s.sees(s.replies, "no webhook was sent");
+  await s.sees(s.replies, "AI summary, not reviewed");
+  await s.screenshot("draft-summary");
+
+  await s.page.getByRole("link", { name: "news" }).first().click();
+  await s.sees(s.messages, "Terms apply.");
+  await s.press(s.messages, /2 replies/);
+  await s.sees(s.replies, "a-rough-guide-to-the-new-plan.pdf");
+  await s.screenshot("draft-published");
+  expect(existsSync(join(cwd, "published"))).toBe(false);
 });
 
 test("two stages with a quorum, Edit and App Home", async () => {

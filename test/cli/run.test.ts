@@ -3,12 +3,13 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readVerdict } from "../../src/cli/rehearsal/answers.js";
 import { startSampleModel } from "../../src/sandbox/model/index.js";
+import { asWriter, isWriting } from "../draft/support.js";
 import { countersign, folderWith, oneStep } from "./support.js";
 
 async function modelSaying(...replies) {
   const model = await startSampleModel();
   onTestFinished(model.close);
-  model.respondWith(() => replies.shift());
+  model.respondWith(asWriter(() => replies.shift()));
   return { model, env: { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: model.apiKey } };
 }
 
@@ -24,7 +25,7 @@ test("a draft is revised and approved through a pipe, and nothing is left on dis
   expect(stderr).toMatch(/▸ write\n.*writer:\n {4}We launch soon\.\n.*version 1.*▸ rewrite.*version 2.*▸ publish/s);
   expect(stderr).toContain("This would be published in #news:\n│ We launch on Monday.");
   expect(stderr).not.toContain("not AI");
-  expect(JSON.stringify(model.requests[1].messages)).toMatch(/Style: formal.*name the day/);
+  expect(JSON.stringify(model.requests.findLast(isWriting).messages)).toMatch(/Style: formal.*name the day/);
   expect(readdirSync(cwd)).toEqual(["countersign.yml"]);
 });
 

@@ -88,7 +88,7 @@ test("the database follows the set-up, and is named when that is not obvious", a
   const cwd = folderWith();
   for (const name of ["sandbox", "countersign", "other"]) {
     const database = join(cwd, `data/${name}.db`);
-    const runtime = await openRuntime({ database, workflows: [draft], model: scriptedModel(["A draft."]) });
+    const runtime = await openRuntime({ database, workflows: [draft], model: scriptedModel(() => "A draft.") });
     await runtime.settled((await runtime.start("draft", { topic: name }, { by: "ana" })).id);
     await runtime.close();
   }

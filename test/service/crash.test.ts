@@ -25,7 +25,7 @@ describe.each(MODES)("kill -9 in %s mode", (mode) => {
     await w.kill();
     await w.start();
     await w.ben.click(card, "Approve");
-    expect([await w.published(), w.cards().length, w.model.requests.length]).toEqual([[FIRST], 1, 1]);
+    expect([await w.published(), w.cards().length, w.writings().length]).toEqual([[FIRST], 1, 1]);
   });
 
   test("with a reply typed while it is down: the reply counts", async () => {

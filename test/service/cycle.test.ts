@@ -18,7 +18,7 @@ test.each(MODES)(
     await w.ben.click(await w.card(3), "Approve");
 
     expect(await w.published()).toEqual(["Draft number 3 of the text."]);
-    expect(JSON.stringify(w.model.requests.at(-1))).toMatch(/quokka.*wombats.*numbats/);
+    expect(JSON.stringify(w.writings().at(-1))).toMatch(/quokka.*wombats.*numbats/);
     expect(w.cards().map(textOf)).toEqual([expect.not.stringContaining("not AI")]);
 
     expect(await w.server.stop()).toBe(0);

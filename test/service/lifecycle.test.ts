@@ -80,10 +80,7 @@ describe("stopping", () => {
     expect(await w.server.exited).toBe(0);
 
     await w.start();
-    expect([textOf(await w.card(1)), w.model.requests.length]).toEqual([
-      expect.stringContaining("Finished in time."),
-      1,
-    ]);
+    expect([textOf(await w.card(1)), w.writings().length]).toEqual([expect.stringContaining("Finished in time."), 1]);
   });
 
   test.each(["auth.test", "apps.connections.open"])("it stops while %s keeps failing", async (method) => {

@@ -26,6 +26,7 @@ export async function testSlack({
   review = {},
   publish = { channel: NEWS },
   tiers,
+  own,
   script,
   workflows = [draft],
   ...rest
@@ -35,7 +36,7 @@ export async function testSlack({
   const model = scriptedModel(script ?? (() => `Draft number ${++drafts} of the text.`));
   const forEach = (settings) => Object.fromEntries(workflows.map(({ name }) => [name, settings]));
   const slack = await startSlackStandIn({
-    manifest: manifestFor(commandsFor(workflows, {})),
+    manifest: manifestFor(commandsFor(workflows, forEach({ ...own }))),
     clock,
     ackPatienceMs: rest.ackPatienceMs,
   });
@@ -74,7 +75,7 @@ export async function testSlack({
         settings: {
           admins: [],
           stalledAfter: 86_400_000,
-          workflows: forEach({ tiers, review: changed.review ?? review, publish: changed.publish ?? publish }),
+          workflows: forEach({ ...own, tiers, review: changed.review ?? review, publish: changed.publish ?? publish }),
           ...rest,
         },
         model,

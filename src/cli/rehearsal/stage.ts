@@ -24,6 +24,7 @@ export class Stage {
     if (event.type === "executor.started")
       this.say(`▸ ${event.node}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`);
     if (event.type === "executor.failed") this.say(`✗ ${event.node}: ${event.error}`);
+    if (event.type === "message") this.quote(`To the ${event.to}:`, event.text);
     if (event.type === "text") this.#stream(`${event.node}, ${event.agent}`, event.text);
   }
 

@@ -32,7 +32,7 @@ export function sampleAnswer({ messages, response_format: format }: ChatRequest)
 }
 
 /** A labelled value, which runs up to the next label. */
-function field(text: string, label: string): string | undefined {
+export function field(text: string, label: string): string | undefined {
   const part = text.split(/^(?=(?:Topic|Style|Audience):)/m).find((each) => each.startsWith(`${label}:`));
   return part?.slice(label.length + 1).trim() || undefined;
 }

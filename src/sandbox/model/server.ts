@@ -7,6 +7,7 @@ import { messageOf } from "../../workflow/errors.js";
 import { describeIssues } from "../../workflow/values.js";
 import { sampleAnswer } from "./answer.js";
 import { type Answer, completionOf } from "./completion.js";
+import { draftAnswer } from "./draft.js";
 import { ChatRequest } from "./protocol.js";
 import { refundAnswer } from "./refund.js";
 
@@ -44,7 +45,7 @@ export async function startSampleModel({ delayMs = 0 }: { delayMs?: number } = {
     if (!request) return fail(response, { status: 400, message: describeIssues(error) });
     if (requests.push(request) > KEPT_REQUESTS) requests.shift();
     if (delayMs > 0) await delay(delayMs, undefined, { ref: false });
-    const reply = (await responder(request)) ?? refundAnswer(request) ?? sampleAnswer(request);
+    const reply = (await responder(request)) ?? draftAnswer(request) ?? refundAnswer(request) ?? sampleAnswer(request);
     if (typeof reply === "string") send(response, request, { text: reply });
     else if ("status" in reply) fail(response, reply);
     else send(response, request, reply);

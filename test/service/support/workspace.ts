@@ -4,6 +4,7 @@ import { parse } from "yaml";
 import { startSampleModel } from "../../../src/sandbox/model/index.js";
 import { buttonsOf, startSlackStandIn, textOf } from "../../../src/sandbox/slack/index.js";
 import { folderWith } from "../../cli/support.js";
+import { asWriter, isWriting } from "../../draft/support.js";
 import { COUNTERSIGN, execute, launch, ROOT } from "./process.js";
 
 export const GENERAL = "C0GENERAL";
@@ -15,7 +16,9 @@ export async function workspace(mode = "socket") {
   const slack = await startSlackStandIn({ manifest: parse(readFileSync(`${ROOT}manifest.yml`, "utf8")) });
   const model = await startSampleModel();
   onTestFinished(() => Promise.all([slack.close(), model.close()]));
-  model.respondWith(() => `Draft number ${model.requests.length} of the text.`);
+  const writings = () => model.requests.filter(isWriting);
+  const numbered = asWriter(() => `Draft number ${writings().length} of the text.`);
+  model.respondWith(numbered);
   const cwd = folderWith({ "countersign.yml": 'workflows: { draft: { publish: { channel: "#news" } } }' });
   const env = {
     SLACK_API_URL: slack.apiUrl,
@@ -31,6 +34,7 @@ export async function workspace(mode = "socket") {
   const w = {
     slack,
     model,
+    writings,
     cwd,
     env,
     ana: slack.as("U0ANA"),
@@ -74,7 +78,7 @@ export async function workspace(mode = "socket") {
     holdModel: () =>
       new Promise((called) => {
         model.respondWith(() => {
-          model.respondWith(() => `Draft number ${model.requests.length} of the text.`);
+          model.respondWith(numbered);
           return new Promise(called);
         });
       }),
