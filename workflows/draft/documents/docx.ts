@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   ExternalHyperlink,
   Footer,
@@ -26,9 +27,15 @@ type Numbering = { reference: string; levels: ILevelsOptions[] };
 type Place = { numberings: Numbering[]; left: number; depth: number; quoted: boolean };
 
 const LIST_LEVELS = 9;
-const BULLETS = "bullets";
+
+/** The library reads the whole document again for each numbering, so any later lists have their numbers typed. */
+const MAX_NUMBERINGS = 200;
+
 const QUOTE_BAR = { left: { ...HAIRLINE, size: 16, space: 12 } };
 const NO_LINE = { style: "none" } as const;
+
+/** The library replaces a numbering's name wherever it finds it, even in the text, so names must be unguessable. */
+const BULLETS = randomUUID();
 
 export function renderDocx({ title, blocks, date }: Document): Promise<Uint8Array> {
   const numberings = [numbering(BULLETS, LIST_LEVELS, (level) => ({ format: "bullet", text: bullet(level) }))];
@@ -102,9 +109,10 @@ function list(items: Item[], place: Place): (Paragraph | Table)[] {
   const level = Math.min(place.depth, LIST_LEVELS - 1);
   let reference = BULLETS;
   return items.flatMap(({ number, box, spans, blocks }, index) => {
+    const typed = number !== undefined && place.numberings.length >= MAX_NUMBERINGS ? `${number}.` : box;
     // Word does the counting, so each jump in the numbers starts a list of its own.
-    if (number !== undefined && number - 1 !== items[index - 1]?.number) {
-      reference = `numbers${place.numberings.length}`;
+    if (!typed && number !== undefined && number - 1 !== items[index - 1]?.number) {
+      reference = randomUUID();
       const look = (each: number): Omit<ILevelsOptions, "level"> => ({
         format: "decimal",
         text: `%${each + 1}.`,
@@ -113,11 +121,11 @@ function list(items: Item[], place: Place): (Paragraph | Table)[] {
       place.numberings.push(numbering(reference, level + 1, look));
     }
     const last = place.depth === 0 && index === items.length - 1 && blocks.length === 0;
-    const opening = paragraph(box ? [{ text: `${box}\t` }, ...spans] : spans, {
+    const opening = paragraph(typed ? [{ text: `${typed}\t` }, ...spans] : spans, {
       style: "ListItem",
       ...placed(place),
       indent: { left: twips(inner.left), hanging: twips(hanging) },
-      numbering: box ? undefined : { reference, level, custom: true },
+      numbering: typed ? undefined : { reference, level, custom: true },
       spacing: last ? { after: twips(GAP) } : undefined,
     });
     return [opening, ...childrenOf(blocks, inner)];
