@@ -1,9 +1,11 @@
 import { availableParallelism } from "node:os";
 import { acks } from "./acks.js";
 import { cycles } from "./cycle.js";
+import { http } from "./http.js";
+import { orders } from "./orders.js";
 import { waiting } from "./waiting.js";
 
-const benchmarks = { cycles, acks, waiting };
+const benchmarks = { cycles, acks, waiting, http, orders };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = chosen.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${Object.keys(benchmarks).join(", ")}.`);

@@ -28,6 +28,8 @@ export async function testSlack({
   tiers,
   own,
   script,
+  attach,
+  rehearsal,
   workflows = [draft],
   ...rest
 } = {}) {
@@ -81,6 +83,8 @@ export async function testSlack({
         model,
         clock,
         log,
+        attach,
+        rehearsal,
         onFatal: (error) => log.error({}, error.message),
       }).catch((error) => db.close().then(() => Promise.reject(error)));
       t.runtime = new Runtime(t.app.engine);

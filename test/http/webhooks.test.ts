@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import { text } from "node:stream/consumers";
+import { Webhook } from "standardwebhooks";
+import { expect, onTestFinished, test } from "vitest";
+import { serve } from "../../src/http/server.js";
+import approval from "../../workflows/approval/index.js";
+import { textOf } from "../support/slack.js";
+import { DEPLOY, LOCAL, testApi } from "./support.js";
+
+const SECRET = `whsec_${randomBytes(24).toString("base64")}`;
+
+async function withReceiver(options = {}) {
+  const receiver = { status: 204, got: [] };
+  const { url, close } = await serve(LOCAL, async (request, response) => {
+    const body = await text(request);
+    receiver.got.push({ headers: request.headers, body, ...JSON.parse(body) });
+    response.writeHead(receiver.status, { "retry-after": "1" }).end();
+  });
+  onTestFinished(close);
+  const t = await testApi({
+    workflows: [approval],
+    own: { webhooks: { ci: { url, secret: { env: "CI_SECRET" } } } },
+    env: { CI_SECRET: SECRET },
+    review: { expireAfter: "1d" },
+    ...options,
+  });
+  return { t, receiver, id: await t.ci.ask({ ...DEPLOY, webhook: "ci" }) };
+}
+
+test.each([
+  ["approved", (t) => t.click(t.ben, t.reviewCard(), "Approve")],
+  ["revise", (t) => t.reply(t.ben, t.reviewCard(), "shorter")],
+  ["rejected", (t) => t.reply(t.ben, t.reviewCard(), "reject")],
+  ["expired", (t) => t.after(86_400_000)],
+  ["cancelled", (t, id) => t.cli(`runs cancel ${id}`)],
+])("one signed webhook says %s, as the API does", async (status, end) => {
+  const { t, receiver, id } = await withReceiver();
+  await end(t, id);
+  await t.after(1000);
+  await t.after(1000);
+
+  expect(receiver.got).toMatchObject([{ type: `review.${status}` }]);
+  const [{ headers, body, data }] = receiver.got;
+  expect(data).toEqual(await t.ci.read(`/reviews/${id}`));
+  const sentAt = new Date(headers["webhook-timestamp"] * 1000);
+  expect(headers["webhook-signature"]).toBe(new Webhook(SECRET).sign(headers["webhook-id"], sentAt, body));
+});
+
+test("a failing webhook is in the stalled list, and is sent the same, in order, after a restart", async () => {
+  const { t, receiver, id } = await withReceiver({ admins: ["U0ANA"] });
+  receiver.status = 500;
+  await t.reply(t.ben, t.reviewCard(), "shorter");
+  await t.ci.submit(id, 2, { ...DEPLOY, body: "Shorter." });
+  await t.click(t.ben, t.reviewCard(), "Approve");
+  for (let tries = 0; tries < 3; tries++) await t.after(10_000);
+  expect(textOf(t.reviewCard())).toContain("Approved");
+  expect((await t.ci.read("/runs?stalled=true")).runs).toMatchObject([{ id, trouble: { cause: "webhook" } }]);
+  expect(await t.countersign(t.ana, "stalled")).toContain("The webhook answered 500");
+  expect((await (await t.caller("other")).read("/runs?stalled=true")).runs).toEqual([]);
+
+  receiver.status = 200;
+  await t.restart();
+  await t.quiet();
+  const last = receiver.got.pop();
+  expect(last.data).toMatchObject({ status: "approved", version: 2, body: "Shorter." });
+  expect(receiver.got[0].data).toMatchObject({ status: "revise", version: 1, ...DEPLOY });
+  expect(new Set(receiver.got.map(({ headers, body }) => headers["webhook-id"] + body)).size).toBe(1);
+  expect(last.headers["webhook-id"]).not.toBe(receiver.got[0].headers["webhook-id"]);
+  expect((await t.ci.read("/runs?stalled=true")).runs).toEqual([]);
+});
+
+test("with no secret, nothing is sent and the stalled list names the variable", async () => {
+  const { t, receiver } = await withReceiver({ env: {} });
+  await t.click(t.ben, t.reviewCard(), "Approve");
+  expect(receiver.got).toEqual([]);
+  expect((await t.ci.read("/runs?stalled=true")).runs[0].trouble.message).toContain("CI_SECRET");
+});
+
+test("a rehearsal sends no webhook", async () => {
+  const { t, receiver, id } = await withReceiver({ rehearsal: true });
+  await t.click(t.ben, t.reviewCard(), "Approve");
+  expect((await t.ci.read(`/reviews/${id}`)).status).toBe("approved");
+  expect(receiver.got).toEqual([]);
+});
