@@ -15,6 +15,7 @@ export { type Tool, tool } from "./agent/tools/tool.js";
 export { OrchestrationResult, type Utterance } from "./orchestration/result.js";
 export { concurrent, groupChat, handoff, magentic, sequential } from "./orchestrations.js";
 export { humanReview } from "./review/human-review.js";
+export { escapeMarkdown, withoutLinks } from "./review/markdown.js";
 export { question } from "./review/question.js";
 export type { HumanReviewRequest, RequestResponse } from "./review/request.js";
 export type { Clock } from "./runtime/clock.js";
