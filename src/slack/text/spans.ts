@@ -1,14 +1,6 @@
 import type { RichTextLink, RichTextText } from "@slack/web-api";
-import { reveal } from "./invisible.js";
-
-export type Style = { bold?: true; italic?: true; strike?: true; code?: true };
-
-/** A run of text in one style. A link has no target but its own text, so it cannot be disguised. */
-export type Span = { text: string; style?: Style; link?: true };
-
-export function textOf(spans: Span[]): string {
-  return spans.map((span) => span.text).join("");
-}
+import { reveal } from "../../markdown/invisible.js";
+import type { Span, Style } from "../../markdown/span.js";
 
 export function joined(parts: Span[][], separator: string): Span[] {
   return parts.flatMap((part, index) => (index ? [{ text: separator }, ...part] : part));

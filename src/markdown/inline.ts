@@ -1,7 +1,7 @@
 import { decodeHTMLStrict } from "entities/decode";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { reveal } from "./invisible.js";
-import { type Span, type Style, textOf } from "./spans.js";
+import { type Span, type Style, textOf } from "./span.js";
 
 /** Slack refuses a link of more than 3,000 characters. */
 const MAX_ADDRESS = 3_000;
