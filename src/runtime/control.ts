@@ -22,6 +22,8 @@ export interface StartOptions {
   title?: string;
   origin?: Origin;
   parent?: string;
+  /** The workflow itself made the input. Cleaning is for what people type, and could damage an id in this. */
+  isOwnInput?: boolean;
 }
 
 export interface RetryOptions {
@@ -44,12 +46,12 @@ export async function draftRun(
   core: Core,
   workflow: string,
   input: unknown,
-  { by, title, origin, parent }: StartOptions,
+  { by, title, origin, parent, isOwnInput }: StartOptions,
 ): Promise<Change> {
   if (typeof by !== "string" || by === "")
     throw new CountersignError("no-requester", "A run needs `by`: the person who starts it.");
   const graph = graphNamed(core, workflow);
-  const { clean } = graph;
+  const clean = isOwnInput ? undefined : graph.clean;
   const transition = begin(graph, clean ? cleanStrings(storable(input, "The input"), clean) : input);
   const inPrivate =
     origin &&

@@ -46,7 +46,7 @@ function periodicOffice(core: Core, workflow: string): PeriodicOffice {
     followUp: (runId, key, input) =>
       oncePerKey(runId, `follow-up ${key}`, async (change) => {
         const { requester: by, origin, title } = change.run;
-        const child = await draftRun(core, workflow, input, { by, origin, title, parent: runId });
+        const child = await draftRun(core, workflow, input, { by, origin, title, parent: runId, isOwnInput: true });
         change.audit({ kind: "run.followed-up", facts: { child: child.run.id } });
         change.children.push(child);
       }),

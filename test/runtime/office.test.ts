@@ -134,7 +134,10 @@ test("periodic work keeps its rhythm across restarts, and follows a run up once 
         await Promise.all([office.followUp(first, "bounced", "again"), office.tell(first, "bounced", "It bounced.")]);
     },
   };
-  const t = await testSlack({ workflows: [workflow({ name: "draft", start: reviewOf("review"), periodic }).build()] });
+  // Nobody typed a follow-up's input, so it is not cleaned.
+  const clean = (text) => text.replace("again", "[gone]");
+  const flow = workflow({ name: "draft", start: reviewOf("review"), periodic, clean }).build();
+  const t = await testSlack({ workflows: [flow] });
   const card = await t.draft();
   first = (await t.run()).id;
   for (let step = 0; step < 5; step++) {
