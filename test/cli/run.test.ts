@@ -34,6 +34,11 @@ test("with no key, each review says that its text is a sample", async () => {
   expect([code, stderr.match(/^│ Sample model, not AI/gm).length]).toEqual([0, 2]);
 });
 
+test("whoever is at the keyboard answers a private preview as the requester", async () => {
+  const { code, stderr } = await countersign("run draft our launch --preview", { input: "shorter\na\na\n" });
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/Private preview, version 2.*Review, version 1/s)]);
+});
+
 describe("only an unambiguous word approves", () => {
   test.each([
     ["", 4],

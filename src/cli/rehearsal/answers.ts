@@ -10,10 +10,12 @@ export const REVIEWER = "reviewer";
 export const COLLEAGUE = "colleague";
 
 /** Puts a request to the person at the keyboard. Nothing comes back if the input ends first. */
-export function askFor(request: OpenRequest, stage: Stage): Promise<Response | undefined> {
+export async function askFor(request: OpenRequest, stage: Stage): Promise<Response | undefined> {
   if (request.kind === "review") {
-    stage.show(`Review, version ${request.version}:`, request.view);
-    return review(request.revisable, stage);
+    const isPreview = request.askOf === "requester";
+    stage.show(`${isPreview ? "Private preview" : "Review"}, version ${request.version}:`, request.view);
+    const response = await review(request.revisable, stage);
+    return response && isPreview ? { ...response, by: REQUESTER } : response;
   }
   stage.show("Question:", request.view);
   return answer(formOf(request.form), request.askOf === "requester" ? REQUESTER : REVIEWER, stage);
