@@ -2,8 +2,9 @@ import type { KnownBlock } from "@slack/web-api";
 import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
 import { reveal } from "../text/invisible.js";
-import { literalPages } from "../text/literal.js";
 import { markdownPages } from "../text/markdown.js";
+import { pagesOf } from "../text/pages.js";
+import { joined as joinedSpans, type Span } from "../text/spans.js";
 
 export const TITLE_LENGTH = 150;
 /** Slack refuses a message near 13,000 characters of blocks. The rest is for what a card has around its content. */
@@ -17,11 +18,13 @@ export function bodyPages(body: string): KnownBlock[][] {
 
 /** All that a reviewer has to see, one page to a message. A single page goes on the card itself. */
 export function contentPages({ title, body, fields = [] }: View): KnownBlock[][] {
-  const overlong = reveal(title).length > TITLE_LENGTH ? [title] : [];
-  const facts = literalPages(
-    [...overlong, ...fields.map(({ label, value }) => `${label}: ${value}`)].join("\n"),
-    PAGE_BUDGET,
-  );
+  const overlong = reveal(title).length > TITLE_LENGTH ? [[{ text: title }]] : [];
+  const labelled = fields.map(({ label, value }): Span[] => [
+    { text: `${label}:`, style: { bold: true } },
+    { text: ` ${value}` },
+  ]);
+  const spans = joinedSpans([...overlong, ...labelled], "\n");
+  const facts = spans.length > 0 ? pagesOf([{ kind: "prose", quotes: 1, spans }], PAGE_BUDGET) : [];
   const pages = bodyPages(body);
   const joined = [...(facts.at(-1) ?? []), ...(pages[0] ?? [])];
   const fits = joined.length <= PAGE_BLOCKS && JSON.stringify(joined).length <= PAGE_BUDGET;
