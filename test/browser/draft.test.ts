@@ -23,6 +23,7 @@ test("draft → thread feedback → Revise modal → Approve → published", asy
   await s.press(s.modal, "Revise");
   await s.sees(s.replies, "Version 3 is ready");
   await card.getByRole("button", { name: "Approve" }).waitFor();
+  await s.press(s.page, "Hide the hints");
   await s.screenshot("draft");
 
   await s.press(card, "Approve");
@@ -62,7 +63,7 @@ test("form → private preview → editor and house rules on the card → publis
   await s.actAs("U0BEN");
   await s.page.getByRole("link", { name: "general" }).first().click();
   await s.sees(card, "Banned phrase: “risk-free”");
-  await s.sees(card, "rewritten by the AI editor");
+  await s.sees(card, "which the AI editor rewrote");
   await s.page.setViewportSize({ width: 1360, height: 1200 });
   await s.screenshot("draft-flags");
   await s.press(card, "Edit");

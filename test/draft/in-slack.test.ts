@@ -22,7 +22,7 @@ test("the publication looks as the card did, has its copies, and the summary sta
   const bare = ({ blocks }) => blocks.map(({ block_id, ...block }) => block);
   expect(bare(card)).toEqual(expect.arrayContaining(bare(t.card(NEWS))));
   expect(textOf(card)).toContain(
-    `Attached as: ${t
+    `Attachments: ${t
       .attached()
       .map(({ name }) => name)
       .join(", ")}`,

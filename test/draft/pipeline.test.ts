@@ -1,5 +1,7 @@
 import { StepError } from "countersign";
 import { describe, expect, test } from "vitest";
+import draft from "../../workflows/draft/index.js";
+import plainDraft from "../support/plain-draft.js";
 import { bodyOf, factsOf, scoreOf, testDraft } from "./support.js";
 
 const topic = "our launch";
@@ -20,8 +22,7 @@ describe("the score", () => {
     expect([t.agents(), bodyOf(run)]).toEqual([["writer", "reviewer", "editor"], "Edited text 2."]);
     expect(t.lastPrompt("editor")).toMatch(/our launch.*Written text 1.*Name the day/s);
     expect(factsOf(run)).toEqual({
-      "AI score of the first draft": `79/100, under the pass mark of 80 ${ASPECTS}`,
-      "This version": "rewritten by the AI editor, and not scored again",
+      "AI score": `none for this version, which the AI editor rewrote. First draft: 79/100, under the pass mark of 80 ${ASPECTS}`,
     });
   });
 
@@ -46,9 +47,9 @@ describe("the score", () => {
   ])("%j is not passed, even with a pass mark of 0", async (reviewer) => {
     const t = await testDraft({ settings: { passMark: 0 }, replies: { reviewer } });
     const run = await t.start({ topic });
-    expect([bodyOf(run), factsOf(run)["AI score of the first draft"]]).toEqual([
+    expect([bodyOf(run), factsOf(run)["AI score"]]).toEqual([
       "Edited text 2.",
-      "unreadable, so not passed",
+      expect.stringContaining("First draft: unreadable, so not passed"),
     ]);
   });
 
@@ -66,8 +67,8 @@ describe("the score", () => {
   test("after an edit it is the first draft's, and it is this text's again once that is restored", async () => {
     const t = await testDraft();
     const edited = await t.answer(await t.start({ topic }), "edit", { text: "Mine." });
-    expect(Object.keys(factsOf(edited))).toEqual(["AI score of the first draft", "This version"]);
-    expect(factsOf(await t.answer(edited, "edit", { text: "Written text 1." }))["AI score"]).toContain("90/100");
+    expect(factsOf(edited)).toEqual({ "AI score": `none for this version. First draft: 90/100 ${ASPECTS}` });
+    expect(factsOf(await t.answer(edited, "edit", { text: "Written text 1." }))["AI score"]).toMatch(/^90/);
   });
 });
 
@@ -90,7 +91,7 @@ test("revisions and edits never meet the AI editor, and the writer sees all feed
   expect(t.lastPrompt("writer")).toMatch(/It costs \$5.*By hand.*shorter.*edited the draft by hand.*warmer/s);
   expect(t.lastPrompt("reviewer")).toContain("It costs $5.");
   expect(factsOf(run)).toMatchObject({
-    "This version": "changed since, and not scored again",
+    "AI score": expect.stringContaining("none for this version. First draft: 10/100"),
     Sources: "the requester's notes",
   });
 });
@@ -106,6 +107,16 @@ test("finished text is scored, but neither edited nor formatted", async () => {
   ]);
   await t.answer(run, "approve");
   expect(t.published[0].body).toBe(text);
+});
+
+test("a review that was opened with only a text and a channel goes on", async () => {
+  const t = await testDraft();
+  await t.restart(plainDraft);
+  const [first, second] = [await t.start({ topic }), await t.start({ topic })];
+  await t.restart(draft);
+  await t.answer(first, "approve");
+  await t.answer(await t.answer(second, "revise", { feedback: "shorter" }), "approve");
+  expect(t.published.map(({ body }) => body)).toEqual(["Written text 1.", "Written text 3."]);
 });
 
 test("house rules reach the writer, and are checked on every version", async () => {

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fakeClock } from "countersign/testing";
 import { Webhook } from "standardwebhooks";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { writeFiles } from "../cli/support.js";
 import { tempDir } from "../support/runtime.js";
 import { factsOf, receiver, SECRET, testDraft } from "./support.js";
 
@@ -31,12 +32,12 @@ test("the approved version reaches every destination on the card, byte for byte"
   await t.restart();
   expect(await t.answer(run, "approve")).toMatchObject({ status: "completed", outputs: [{ topic, text: TEXT }] });
 
-  expect([readFileSync(facts["Saved to"]), t.saved().length]).toEqual([Buffer.from(TEXT), 1]);
+  expect([readFileSync(facts.Folder), t.saved().length]).toEqual([Buffer.from(TEXT), 1]);
   expect(t.published).toMatchObject([{ channel: "C0NEWS", body: TEXT }]);
   expect(t.deliveries.map(({ body, headers }) => new Webhook(SECRET).verify(body, headers))).toMatchObject([
     { type: "draft.published", data: { run: run.id, version: 3, text: TEXT } },
   ]);
-  expect(facts["Sent to the webhook at"]).toBe(`${t.origin}/…`);
+  expect(facts.Webhook).toBe(`${t.origin}/…`);
   expect(JSON.stringify([run, await t.runtime.audit(run.id)])).not.toMatch(/t0ken|s3cret|whsec/);
 });
 
@@ -57,10 +58,10 @@ test("a file in the way is not replaced, and holds up nothing else", async () =>
   const t = await everywhere();
   await t.answer(await t.start({ topic, text: "first" }), "approve");
   const run = await t.start({ topic, text: "second" });
-  writeFileSync(factsOf(run)["Saved to"], "someone else's");
+  writeFileSync(factsOf(run).Folder, "someone else's");
   expect((await t.answer(run, "approve")).stall.message).toContain("EEXIST");
   expect([t.saved().sort(), t.published.length, t.deliveries.length]).toEqual([["first", "someone else's"], 2, 2]);
-  rmSync(factsOf(run)["Saved to"]);
+  rmSync(factsOf(run).Folder);
   expect((await t.advance(run.id, "1m")).status).toBe("completed");
   expect([t.saved().sort(), t.published.length, t.deliveries.length]).toEqual([["first", "second"], 2, 2]);
 });
@@ -84,6 +85,14 @@ test("a webhook that fails is sent again under one id, follows no redirect, and 
   ]);
   expect(sent).toEqual(Array(4).fill(sent[0]));
   expect([existsSync(t.folder), t.published.length]).toEqual([false, 1]);
+});
+
+test("a file that an interrupted attempt had already saved is recognised", async () => {
+  const t = await everywhere();
+  const run = await t.start({ topic, text: TEXT });
+  const path = factsOf(run).Folder;
+  writeFiles(t.folder, { [basename(path)]: TEXT, [`.${basename(path)}.partial`]: "# Gr" });
+  expect([(await t.answer(run, "approve")).status, t.saved()]).toEqual(["completed", [TEXT]]);
 });
 
 test("410 Gone is not tried again unasked", async () => {
@@ -122,7 +131,7 @@ test.each([
 test("a rehearsal sends no webhook and saves no file", async () => {
   const t = await everywhere({ rehearsal: true });
   const run = await t.start({ topic });
-  expect(Object.values(factsOf(run)).filter((value) => value.endsWith("(not in this rehearsal)"))).toHaveLength(2);
+  expect(Object.values(factsOf(run)).filter((value) => value.endsWith("(skipped in a rehearsal)"))).toHaveLength(2);
   expect([(await t.answer(run, "approve")).status, t.deliveries, existsSync(t.folder)]).toEqual([
     "completed",
     [],

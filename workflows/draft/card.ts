@@ -50,20 +50,17 @@ function scoreFacts(draft: Draft): Facts {
       ["AI score", value],
       ["AI feedback", score && shortened(score.feedback, 400)],
     ];
-  const since = draft.feedback.length === 0 && needsEditor(draft) ? "rewritten by the AI editor" : "changed since";
-  return [
-    ["AI score of the first draft", value],
-    ["This version", `${since}, and not scored again`],
-  ];
+  const why = draft.feedback.length === 0 && needsEditor(draft) ? ", which the AI editor rewrote" : "";
+  return [["AI score", `none for this version${why}. First draft: ${value}`]];
 }
 
 function destinationFacts(draft: Draft): Facts {
   const { attach, folder, webhook, rehearsal } = draft;
-  const skipped = rehearsal ? " (not in this rehearsal)" : "";
+  const skipped = rehearsal ? " (skipped in a rehearsal)" : "";
   return [
-    ["Attached as", attach?.map((format) => attachmentName(draft, format)).join(", ")],
-    ["Saved to", folder && pathInFolder(draft, folder) + skipped],
-    ["Sent to the webhook at", webhook && webhook.shown + skipped],
+    ["Attachments", attach?.map((format) => attachmentName(draft, format)).join(", ")],
+    ["Folder", folder && pathInFolder(draft, folder) + skipped],
+    ["Webhook", webhook && webhook.shown + skipped],
   ];
 }
 
