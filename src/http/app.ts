@@ -8,7 +8,7 @@ import { openApiDocument } from "./api/openapi.js";
 import { Problem, problemOf, sendProblem, stopping } from "./api/problem.js";
 import { REVIEW_ENDPOINTS } from "./api/reviews.js";
 import { RUN_ENDPOINTS } from "./api/runs.js";
-import { deliverWebhook } from "./api/webhooks.js";
+import { webhookSender } from "./api/webhooks.js";
 import type { Revocation } from "./tokens.js";
 
 const BASE = "/api/v1";
@@ -18,7 +18,7 @@ export const ENDPOINTS = [...REVIEW_ENDPOINTS, ...RUN_ENDPOINTS];
 export function apiApp(options: ApiOptions): RequestListener {
   const { engine, closing } = options;
   const api: Api = { ...options, runtime: new Runtime(engine), holds: new Holds(closing) };
-  engine.outbox.divert("webhook", (mail) => deliverWebhook(api, mail));
+  engine.outbox.divert("webhook", webhookSender(api));
   engine.outbox.divert("revocation", async ({ payload }) => api.holds.revoke((payload as Revocation).hash));
 
   const explain: ErrorRequestHandler = (error, _request, response, _next) => {

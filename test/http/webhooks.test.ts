@@ -4,7 +4,7 @@ import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../src/http/server.js";
 import approval from "../../workflows/approval/index.js";
-import { textOf } from "../support/slack.js";
+import { REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, LOCAL, testApi } from "./support.js";
 
 const SECRET = `whsec_${randomBytes(24).toString("base64")}`;
@@ -14,7 +14,7 @@ async function withReceiver(options = {}) {
   const { url, close } = await serve(LOCAL, async (request, response) => {
     const body = await text(request);
     receiver.got.push({ headers: request.headers, body, ...JSON.parse(body) });
-    response.writeHead(receiver.status, { "retry-after": "1" }).end();
+    if (receiver.status) response.writeHead(receiver.status, { "retry-after": "1" }).end();
   });
   onTestFinished(close);
   const t = await testApi({
@@ -81,4 +81,16 @@ test("a rehearsal sends no webhook", async () => {
   await t.click(t.ben, t.reviewCard(), "Approve");
   expect((await t.ci.read(`/reviews/${id}`)).status).toBe("approved");
   expect(receiver.got).toEqual([]);
+});
+
+test("a receiver that never answers does not hold cards up", async () => {
+  const { t, receiver } = await withReceiver();
+  receiver.status = undefined;
+  const ask = async (review) => (await t.ci.call("POST", "/reviews", review)).body.id;
+  const ids = await Promise.all(Array.from({ length: 70 }, () => ask({ ...DEPLOY, webhook: "ci" })));
+  await t.quiet();
+  await Promise.all(ids.map((id) => t.runtime.cancel(id, { by: "U0ANA" })));
+  await ask({ title: "One more?" });
+  const card = await t.slack.until(() => t.cards(REVIEW).find((each) => textOf(each).includes("One more?")));
+  expect(textOf(card)).toContain("Approve");
 });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -22,9 +22,9 @@ async function served(mode) {
 }
 
 async function curl(words, env) {
-  return JSON.parse(
-    (await execute(["sh", "-c", documented(words)], { env: { ...env, no_proxy: "127.0.0.1" } })).stdout,
-  );
+  const running = launch(["sh", "-c", documented(words)], { env: { ...env, no_proxy: "127.0.0.1" } });
+  await running.exited;
+  return JSON.parse(running.stdout);
 }
 
 test.each(MODES)("the documented curl lines ask and get the answer, with a crash in between (%s)", async (mode) => {
@@ -91,7 +91,7 @@ test.each([
     "node_modules/.bin/countersign": `#!/bin/sh\nexec "${COUNTERSIGN.join('" "')}" "$@"`,
     "purge.sh": "#!/bin/sh\ntouch purged",
   });
-  await execute(["chmod", "+x", "node_modules/.bin/countersign", "purge.sh"], { cwd: w.cwd });
+  for (const script of ["node_modules/.bin/countersign", "purge.sh"]) chmodSync(`${w.cwd}/${script}`, 0o755);
   // As cron does: five fields go, and so does the backslash before a percent sign.
   const command = documented("* * *")
     .replace(/^(?:\S+ +){5}/, "")

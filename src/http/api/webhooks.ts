@@ -15,6 +15,8 @@ import { describeReview, statusOf } from "./review-view.js";
 /** The workflow whose runs are outside reviews. */
 export const APPROVAL = "approval";
 
+const MOST_AT_ONCE = 32;
+
 export const WebhookBody = z.object({
   type: z.string().describe('"review." and then the status.'),
   timestamp: z.string().meta({ format: "date-time" }),
@@ -28,11 +30,19 @@ export function webhookTargets({ options }: Core): Targets {
   return (options.settings?.[APPROVAL] as { webhooks?: Targets } | undefined)?.webhooks ?? {};
 }
 
+/** Receivers that hang could otherwise take all of the outbox's lanes, and hold the cards up. */
+export function webhookSender(api: Api): (mail: StoredMail) => Promise<void> {
+  let underWay = 0;
+  return async (mail) => {
+    if (underWay >= MOST_AT_ONCE)
+      throw new StepError(WEBHOOK_FAILED, "It has to wait its turn.", { retryAfterMs: 1000 });
+    underWay++;
+    await deliverWebhook(api, mail).finally(() => underWay--);
+  };
+}
+
 /** Says the same in every attempt, whatever has become of the review since. */
-export async function deliverWebhook(
-  { engine, env, closing }: Api,
-  { runId = "", payload }: StoredMail,
-): Promise<void> {
+async function deliverWebhook({ engine, env, closing }: Api, { runId = "", payload }: StoredMail): Promise<void> {
   const { db, log, clock, options } = engine;
   const { target: name, ordinal, status: runStatus, at } = payload as WebhookNotice;
   const [run, request] = [await findRun(db, runId), await findRequest(runStore(db, runId), ordinal)];

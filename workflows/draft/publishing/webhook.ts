@@ -1,12 +1,8 @@
-import { type Context, executor, StepError } from "countersign";
-import { Webhook } from "standardwebhooks";
+import { type Context, executor, sendWebhook } from "countersign";
 import { digestOf, titleOf } from "../draft.js";
 import { review } from "../review.js";
 import { misconfigured, resolved, Settings } from "../settings.js";
 import { addressOf } from "./destinations.js";
-
-const PATIENCE = 30_000;
-const GONE = 410;
 
 export const toWebhook = executor({
   id: "send",
@@ -23,38 +19,10 @@ export const toWebhook = executor({
   },
 });
 
-/** As Standard Webhooks has it: only a 2xx counts, and a redirect is not followed. */
 async function deliver(approvedAddress: string, key: string, body: string, ctx: Context): Promise<void> {
   const { webhook } = ctx.settings(Settings);
   if (!webhook || digestOf(addressOf(webhook).href) !== approvedAddress)
     throw misconfigured("The webhook's url is no longer the one that was approved. Put it back, or cancel the run.");
-  const [id, now] = [`msg_${digestOf(key).slice(0, 32)}`, ctx.now()];
-  const headers = {
-    "content-type": "application/json",
-    "webhook-id": id,
-    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-    "webhook-signature": signerFor(webhook.secret).sign(id, now, body),
-  };
-  const signal = AbortSignal.any([ctx.signal, AbortSignal.timeout(PATIENCE)]);
-  const response = await fetch(addressOf(webhook), { method: "POST", headers, body, redirect: "manual", signal }).catch(
-    () => {
-      // The cause stays out, since it can quote the address.
-      throw new StepError("webhook", "The webhook did not answer. It will be sent again.", { transient: true });
-    },
-  );
-  await response.body?.cancel().catch(() => {});
-  if (response.ok) return;
-  const transient = response.status !== GONE;
-  const next = transient ? "It will be sent again." : "It wants no more: retry if that is mended, or cancel the run.";
-  const retryAfterMs = Math.min(Number(response.headers.get("retry-after")) || 0, 86_400) * 1000;
-  throw new StepError("webhook", `The webhook answered ${response.status}. ${next}`, { transient, retryAfterMs });
-}
-
-function signerFor(secret: { env: string }): Webhook {
-  const key = resolved(secret);
-  try {
-    return new Webhook(key);
-  } catch {
-    throw misconfigured(`${secret.env} must hold a webhook secret: whsec_ and then base64. Mend it and restart.`);
-  }
+  const [url, secret, id] = [addressOf(webhook), resolved(webhook.secret), `msg_${digestOf(key).slice(0, 32)}`];
+  await sendWebhook({ url, secret, id, body, now: ctx.now(), signal: ctx.signal });
 }
