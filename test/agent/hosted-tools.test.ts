@@ -71,7 +71,7 @@ test.each([
 
 test("a provider without hosted tools is named as such", async () => {
   const server = await sampleServer();
-  for (const model of [openAI(server), ollama({ baseUrl: server.baseUrl, model: "m" })]) {
+  for (const model of [(await responsesServer(404)).model, ollama({ baseUrl: server.baseUrl, model: "m" })]) {
     await expect(helper({ model, tools: [webSearch()] }).run("Go")).rejects.toThrow(/hosted tools \(web_search\) that/);
   }
 });

@@ -4,6 +4,8 @@ import type { ChatRequest } from "./protocol.js";
 export interface Answer {
   text?: string;
   refusal?: string;
+  /** The pages that a web search returned. */
+  sources?: { title: string; url: string }[];
   toolCalls?: { name: string; arguments: unknown }[];
   /** `null` ends the answer without a reason, as a broken connection would. */
   finishReason?: "stop" | "tool_calls" | "length" | "content_filter" | null;
@@ -43,6 +45,6 @@ export function completionOf(request: ChatRequest, answer: Answer): { whole: obj
   };
 }
 
-function tokens(text: string): number {
+export function tokens(text: string): number {
   return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
 }

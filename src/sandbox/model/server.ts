@@ -10,6 +10,8 @@ import { type Answer, completionOf } from "./completion.js";
 import { draftAnswer } from "./draft.js";
 import { ChatRequest } from "./protocol.js";
 import { refundAnswer } from "./refund.js";
+import { researchAnswer } from "./research.js";
+import { responseOf, SearchRequest } from "./responses.js";
 
 interface Failure {
   status: number;
@@ -34,7 +36,7 @@ export interface SampleModel {
 
 const KEPT_REQUESTS = 1000;
 
-/** A loopback server that speaks Chat Completions and answers from templates. It is not AI. */
+/** A loopback server that speaks Chat Completions and web search, and answers from templates. It is not AI. */
 export async function startSampleModel({ delayMs = 0 }: { delayMs?: number } = {}): Promise<SampleModel> {
   const apiKey = `sample-${randomUUID()}`;
   const requests: ChatRequest[] = [];
@@ -43,12 +45,26 @@ export async function startSampleModel({ delayMs = 0 }: { delayMs?: number } = {
   async function complete({ body }: Request, response: Response): Promise<void> {
     const { data: request, error } = ChatRequest.safeParse(body);
     if (!request) return fail(response, { status: 400, message: describeIssues(error) });
+    await answer(request, response, completionOf);
+  }
+
+  async function search({ body }: Request, response: Response, next: NextFunction): Promise<void> {
+    const { data: request } = SearchRequest.safeParse(body);
+    return request ? answer(request, response, responseOf) : next();
+  }
+
+  async function answer(request: ChatRequest, response: Response, encode: typeof completionOf): Promise<void> {
     if (requests.push(request) > KEPT_REQUESTS) requests.shift();
     if (delayMs > 0) await delay(delayMs, undefined, { ref: false });
-    const reply = (await responder(request)) ?? draftAnswer(request) ?? refundAnswer(request) ?? sampleAnswer(request);
-    if (typeof reply === "string") send(response, request, { text: reply });
+    const reply =
+      (await responder(request)) ??
+      draftAnswer(request) ??
+      refundAnswer(request) ??
+      researchAnswer(request) ??
+      sampleAnswer(request);
+    if (typeof reply === "string") send(response, request, encode(request, { text: reply }));
     else if ("status" in reply) fail(response, reply);
-    else send(response, request, reply);
+    else send(response, request, encode(request, reply));
   }
 
   const server = express()
@@ -57,8 +73,9 @@ export async function startSampleModel({ delayMs = 0 }: { delayMs?: number } = {
       else fail(response, { status: 401, code: "invalid_api_key", message: "Incorrect API key provided." });
     })
     .post("/v1/chat/completions", express.json({ limit: "20mb" }), complete)
+    .post("/v1/responses", express.json({ limit: "20mb" }), search)
     .use((_request, response) =>
-      fail(response, { status: 404, message: "The sample model has only Chat Completions." }),
+      fail(response, { status: 404, message: "The sample model has only Chat Completions and web search." }),
     )
     .use((error: { status?: number }, _request: Request, response: Response, _next: NextFunction) =>
       fail(response, { status: error.status ?? 500, message: messageOf(error) }),
@@ -81,8 +98,7 @@ export async function startSampleModel({ delayMs = 0 }: { delayMs?: number } = {
   };
 }
 
-function send(response: Response, request: ChatRequest, answer: Answer): void {
-  const { whole, chunks } = completionOf(request, answer);
+function send(response: Response, request: ChatRequest, { whole, chunks }: ReturnType<typeof completionOf>): void {
   if (!request.stream) return void response.json(whole);
   response.type("text/event-stream");
   for (const chunk of chunks) response.write(`data: ${JSON.stringify(chunk)}\n\n`);
