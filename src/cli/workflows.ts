@@ -13,6 +13,8 @@ import { loadWorkflowFiles, WORKFLOWS_FOLDER, workflowFiles } from "./workflow-f
 const BUNDLED: Record<string, () => Promise<{ default: Installed }>> = {
   draft: () => import("../../workflows/draft/index.js"),
   refund: () => import("../../workflows/refund/index.js"),
+  research: () => import("../../workflows/research/index.js"),
+  brief: () => import("../../workflows/brief/index.js"),
   approval: () => import("../../workflows/approval/index.js"),
 };
 
