@@ -11,16 +11,19 @@ rmSync(path("../dist"), { recursive: true, force: true });
 const tsc = path("bin/tsc", import.meta.resolve("typescript/package.json"));
 execFileSync(process.execPath, [tsc, "--project", path("..")], { stdio: "inherit" });
 
-await build({
-  absWorkingDir: path("../src/sandbox/page"),
-  entryPoints: ["index.html", "icon.svg", "main.tsx"],
-  outdir: path("../dist/src/sandbox/page"),
-  loader: { ".html": "copy", ".svg": "copy" },
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-});
+for (const [page, ...more] of [["src/sandbox/page"], ["src/console", "run/layout-worker.ts"]]) {
+  await build({
+    absWorkingDir: path(`../${page}`),
+    entryPoints: ["index.html", "main.tsx", path("../src/ui/icon.svg"), ...more],
+    entryNames: "[name]",
+    outdir: path(`../dist/${page}`),
+    loader: { ".html": "copy", ".svg": "copy" },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+  });
+}
 
 const { BUNDLED_HELP } = await import("../dist/src/cli/package.js");
 const { bundledListing } = await import("../dist/src/cli/workflows.js");

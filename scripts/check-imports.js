@@ -9,8 +9,10 @@ const LIBRARY = ["runtime", "orchestration", "agent"];
 const BELOW = {
   cli: ["slack", "http", "sandbox", "index.ts", "workflows"],
   slack: ["runtime"],
-  http: ["runtime"],
-  sandbox: ["runtime"],
+  http: ["runtime", "agent"],
+  sandbox: ["http", "ui"],
+  console: ["http", "ui"],
+  ui: [],
   testing: LIBRARY,
   "index.ts": ["orchestrations.ts"],
   "orchestrations.ts": LIBRARY,

@@ -9,6 +9,7 @@ import { Problem, problemOf, sendProblem, stopping } from "./api/problem.js";
 import { REVIEW_ENDPOINTS } from "./api/reviews.js";
 import { RUN_ENDPOINTS } from "./api/runs.js";
 import { webhookSender } from "./api/webhooks.js";
+import { consoleRouter } from "./console/index.js";
 import type { Revocation } from "./tokens.js";
 
 const BASE = "/api/v1";
@@ -32,6 +33,7 @@ export function apiApp(options: ApiOptions): RequestListener {
     })
     .get(`${BASE}/openapi.json`, (_request, response) => response.json(openApiDocument(ENDPOINTS, BASE, api.version)))
     .use(BASE, routerOf(api, ENDPOINTS))
+    .use("/console", consoleRouter(api))
     .all("/mcp", async (request, response) => {
       const call = await callOf(api, request, response);
       await (await import("./mcp/http.js")).serveMcp(call, request, response);

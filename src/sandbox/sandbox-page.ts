@@ -1,22 +1,11 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import express, { type ErrorRequestHandler, type Response, Router } from "express";
 import { ZodError, z } from "zod";
+import { servePage } from "../http/page.js";
 import { loopbackGuard } from "./loopback-guard.js";
 import { perform } from "./perform.js";
 import { Action, Outlook, type Screen, type Verdict } from "./protocol.js";
 import { screenOf } from "./screen.js";
 import type { SlackStandIn } from "./slack/index.js";
-
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("countersign/package.json"));
-
-const SECURITY_HEADERS = {
-  "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "same-origin",
-};
 
 const DEFAULT_HINTS = [
   "As Ana, type `/draft our spring launch` in #general.",
@@ -33,11 +22,7 @@ export interface SandboxPageOptions {
 /** The chat page, to mount at `/`. Its guard and its headers also cover whatever is mounted after it. */
 export function sandboxPage({ slack, hints = DEFAULT_HINTS }: SandboxPageOptions): Router {
   return Router()
-    .use(loopbackGuard, (_request, response, next) => {
-      response.set(SECURITY_HEADERS);
-      next();
-    })
-    .use(express.static(join(PACKAGE_ROOT, "dist/src/sandbox/page")))
+    .use(loopbackGuard, servePage("src/sandbox/page"))
     .get("/sandbox/screen", (request, response) => {
       const outlook = Outlook.parse(request.query);
       streamScreens(slack, response, () => screenOf(slack, outlook, hints));

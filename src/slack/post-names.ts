@@ -36,3 +36,7 @@ export function isPublication(name: string): boolean {
 export function threadLane({ channel, ts }: { channel: string; ts: string }): string {
   return `${channel} ${ts}`;
 }
+
+export function permalink(workspaceUrl: string, channel: string, ts: string): string {
+  return `${workspaceUrl}archives/${channel}/p${ts.replace(".", "")}`;
+}

@@ -1,18 +1,20 @@
 import type { Graph, Node } from "./graph.js";
 
-interface Arrow {
+export interface Arrow {
   from: string;
+  port?: string;
   to: string;
   label: string;
   /** Whether a message may pass it by. */
   optional: boolean;
 }
 
-function arrows(graph: Graph): Arrow[] {
+export function arrowsOf(graph: Graph): Arrow[] {
   return [...graph.edges.values()].flat().flatMap((edge) => {
     const [from = "", port] = edge.from.split(".");
     return edge.to.map((to, index) => ({
       from,
+      port,
       to,
       label: [port, edge.labels?.[index], edge.kind === "fan-in" && "join"].filter(Boolean).join(": "),
       optional: edge.choose !== undefined,
@@ -34,7 +36,7 @@ export function toMermaid(graph: Graph): string {
   return [
     "flowchart TD",
     ...[...graph.nodes.values()].map((node) => `  ${names.get(node.id)}${shape(node)}`),
-    ...arrows(graph).map(
+    ...arrowsOf(graph).map(
       ({ from, to, label, optional }) =>
         `  ${names.get(from)} ${optional ? "-.->" : "-->"}${label && `|${text(label)}|`} ${names.get(to)}`,
     ),
@@ -47,7 +49,7 @@ export function toDot(graph: Graph): string {
   return [
     `digraph ${text(graph.name)} {`,
     ...[...graph.nodes.values()].map((node) => `  ${text(node.id)} [shape=${shape(node)}];`),
-    ...arrows(graph).map(({ from, to, label, optional }) => {
+    ...arrowsOf(graph).map(({ from, to, label, optional }) => {
       const attributes = [label && `label=${text(label)}`, optional && "style=dashed"].filter(Boolean).join(", ");
       return `  ${text(from)} -> ${text(to)}${attributes && ` [${attributes}]`};`;
     }),

@@ -81,7 +81,7 @@ export interface Extras {
   forPrograms?: boolean;
   subcommands?: Record<string, Subcommand>;
   /** The agents that admins can chat with in the console. */
-  agents?: readonly { readonly name: string; readonly "~speaker": true }[];
+  agents?: readonly { readonly name: string; readonly description?: string; readonly "~speaker": true }[];
   /** Work that belongs to no one run, such as asking a service what became of earlier effects. */
   periodic?: { every: Duration; run(office: PeriodicOffice): Promise<void> };
 }

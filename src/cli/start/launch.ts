@@ -3,7 +3,9 @@ import { resolve } from "node:path";
 import type { ApiOptions } from "../../http/api/api.js";
 import type { Logger } from "../../runtime/options.js";
 import type { SlackApp, SlackAppOptions } from "../../slack/app.js";
+import { permalink, postName } from "../../slack/post-names.js";
 import type { Database } from "../../store/database.js";
+import { findPost } from "../../store/posts.js";
 import { openSqlite } from "../../store/sqlite.js";
 import type { Config } from "../config.js";
 import { PACKAGE } from "../package.js";
@@ -21,6 +23,13 @@ export interface Launch {
   lifetime: Lifetime;
 }
 
+interface AppOptions
+  extends Omit<SlackAppOptions, "settings" | "prices" | "log" | "onFatal">,
+    Pick<ApiOptions, "defaultChannel"> {
+  /** Where a message can be opened. Default: its permalink in Slack. */
+  linkTo?(channel: string, ts: string): string;
+}
+
 /** Comes before the port is opened, so that a second process is refused for the reason that matters. */
 export function lockDatabase({ shell, lifetime }: Launch, path: string): Database {
   const db = openSqlite(resolve(shell.cwd, path), "driver");
@@ -30,18 +39,19 @@ export function lockDatabase({ shell, lifetime }: Launch, path: string): Databas
 
 export async function launchApp(
   { shell: { env }, config: { settings, prices }, log, lifetime }: Launch,
-  {
-    defaultChannel,
-    ...options
-  }: Omit<SlackAppOptions, "settings" | "prices" | "log" | "onFatal"> & Pick<ApiOptions, "defaultChannel">,
+  { defaultChannel, linkTo, ...options }: AppOptions,
 ): Promise<SlackApp & { api?: RequestListener }> {
   // Bolt takes a while to load, and health is answered meanwhile.
   const { startSlackApp } = await import("../../slack/app.js");
   const { apiApp } = await import("../../http/app.js");
   let api: RequestListener | undefined;
-  const attach: SlackAppOptions["attach"] = ({ engine, closing }) => {
+  const attach: SlackAppOptions["attach"] = ({ engine, closing, bot }) => {
+    const cardUrl: ApiOptions["cardUrl"] = async (runId, card) => {
+      const post = await findPost(engine.db, runId, postName.card(card));
+      if (post?.ts) return linkTo?.(post.channel, post.ts) ?? permalink(bot.url, post.channel, post.ts);
+    };
     const { stalledAfter } = settings;
-    api = apiApp({ engine, closing, stalledAfter, env, version: PACKAGE.version, defaultChannel });
+    api = apiApp({ engine, closing, stalledAfter, env, version: PACKAGE.version, defaultChannel, cardUrl });
   };
   const app = await startSlackApp({ ...options, settings, prices, log, attach, onFatal: lifetime.fail });
   lifetime.defer(() => app.close(GRACE));

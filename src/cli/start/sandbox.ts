@@ -13,6 +13,7 @@ import { LOOPBACK, portOf, SANDBOX_CHAT, SANDBOX_DATABASE } from "../environment
 import { rehearsalModel } from "../rehearsal-model.js";
 import { print } from "../shell.js";
 import { loadWorkflows } from "../workflows.js";
+import { consoleToken } from "./console-token.js";
 import { firstSteps } from "./hints.js";
 import { type Launch, launchApp, lockDatabase } from "./launch.js";
 import { reloadOnSave } from "./reload.js";
@@ -71,6 +72,7 @@ async function openSandbox(launch: Launch, db: Database): Promise<Sandbox> {
     label,
     rehearsal: true,
     defaultChannel: "C0GENERAL",
+    linkTo: (place, thread) => `/#${new URLSearchParams({ place, thread })}`,
   });
   await reloadOnSave(launch, async () => {
     const saved = await loadWorkflows(shell.cwd, config);
@@ -81,6 +83,9 @@ async function openSandbox(launch: Launch, db: Database): Promise<Sandbox> {
   });
 
   const page = sandboxPage({ slack, hints: [...firstSteps(commands, settings), ...lent] });
+  const token = consoleToken(app.engine);
+  // A POST, since a browser names the origin of each, which the page's guard then checks.
+  page.post("/sandbox/console-token", async (_request, response) => response.json({ token: await token() }));
   const notes = ["Slack and its people are samples. Nothing reaches a real workspace.", label ?? [], cast, lent].flat();
   return { app, page, notes };
 }

@@ -13,6 +13,8 @@ export interface ApiOptions {
   version: string;
   /** For workflows with no `review.channel`. Only the sandbox has one. */
   defaultChannel?: string;
+  /** Where people can open one of a run's cards, once it has been posted. */
+  cardUrl?(runId: string, card: number): Promise<string | undefined>;
 }
 
 /** What the endpoints share. */

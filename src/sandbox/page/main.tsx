@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { App } from "./chat/app.js";
-import "./styles/base.css";
+import "../../ui/base.css";
 import "./styles/blocks.css";
 import "./styles/chat.css";
 import "./styles/messages.css";

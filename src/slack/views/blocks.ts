@@ -2,6 +2,7 @@ import type { Button, KnownBlock, PlainTextElement, SectionBlock } from "@slack/
 import { isProgram, PROGRAM_PREFIX } from "../../review/programs.js";
 import type { Remedy } from "../../runtime/stalled.js";
 import { isGroup } from "../people.js";
+import { permalink } from "../post-names.js";
 import { reveal } from "../text/invisible.js";
 import { clip, escape as escapeText, literalPages } from "../text/literal.js";
 
@@ -89,7 +90,7 @@ export function cardLink(
   workspaceUrl: string,
   card: { channel: string; ts: string | null } | undefined,
 ): string | undefined {
-  return card?.ts ? `<${workspaceUrl}archives/${card.channel}/p${card.ts.replace(".", "")}|Open the card>` : undefined;
+  return card?.ts ? `<${permalink(workspaceUrl, card.channel, card.ts)}|Open the card>` : undefined;
 }
 
 /** Shown in each reader's own time zone. */

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { Dialog } from "../../../ui/dialog.js";
 import type { Block, InputBlock } from "../../slack/block-kit.js";
 import type { Button } from "../../slack/elements.js";
-import { Dialog } from "../ui/dialog.js";
 import { BlockButton } from "./button.js";
 import { plain, RichText, Text } from "./rich-text.js";
 

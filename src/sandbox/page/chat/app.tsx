@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { hrefOf, useAddress } from "../../../ui/address.js";
+import { IconButton } from "../../../ui/icon.js";
 import type { Deed } from "../../protocol.js";
 import { SurroundingsContext } from "../blocks/surroundings.js";
-import { IconButton } from "../ui/icon.js";
 import { Modal } from "./modal.js";
 import { ChannelPane, HomePane, ThreadPane } from "./panes.js";
-import { hrefOf, routeOfPermalink, useRoute } from "./route.js";
+import { type Route, routeOfPermalink } from "./route.js";
 import { sendAction, useScreen } from "./server.js";
 import { SessionContext } from "./session.js";
 import { Sidebar } from "./sidebar.js";
@@ -14,7 +15,7 @@ import { TopBar } from "./top-bar.js";
 const PAGE_OF_MESSAGES = 50;
 
 export function App(): VNode {
-  const [route, go] = useRoute();
+  const [route, go] = useAddress<Route>();
   const [limit, setLimit] = useState(PAGE_OF_MESSAGES);
   const [menuOpen, setMenuOpen] = useState(false);
   const [problem, setProblem] = useState<string>();

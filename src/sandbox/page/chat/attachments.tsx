@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
+import { Icon, IconButton } from "../../../ui/icon.js";
 import type { Attachment } from "../../slack/types.js";
-import { Icon, IconButton } from "../ui/icon.js";
 
 export function SharedFile({ file: { id, name, size } }: { file: Attachment }): VNode {
   return (

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { IconButton } from "../../../ui/icon.js";
 import type { Conversation } from "../../protocol.js";
-import { IconButton } from "../ui/icon.js";
 import { FilePicker } from "./attachments.js";
 import { useSession } from "./session.js";
 import { lastWord, type Suggestion, suggestionsFor } from "./suggestions.js";

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
+import { Icon, IconButton } from "../../../ui/icon.js";
 import type { ShownMessage } from "../../protocol.js";
 import { Blocks } from "../blocks/blocks.js";
 import { formatDate } from "../blocks/dates.js";
 import { Mrkdwn } from "../blocks/rich-text.js";
-import { Avatar } from "../ui/avatar.js";
-import { Icon, IconButton } from "../ui/icon.js";
 import { SharedFile } from "./attachments.js";
+import { Avatar } from "./avatar.js";
 import { useSession } from "./session.js";
 
 export function MessageRow({ message, inThread }: { message: ShownMessage; inThread?: boolean }): VNode {

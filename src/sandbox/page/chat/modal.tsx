@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { Dialog } from "../../../ui/dialog.js";
 import type { Deed, Verdict } from "../../protocol.js";
 import type { InputBlock } from "../../slack/block-kit.js";
 import { initialValues } from "../../slack/initial-values.js";
 import type { View } from "../../slack/types.js";
 import { Blocks } from "../blocks/blocks.js";
-import { Field } from "../blocks/field.js";
+import { BlockField } from "../blocks/field.js";
 import { plain } from "../blocks/rich-text.js";
-import { Dialog } from "../ui/dialog.js";
 import { sendAction } from "./server.js";
 import { useSession } from "./session.js";
 import { titleOf } from "./sidebar.js";
@@ -37,7 +37,7 @@ export function Modal({ view }: { view: View }): VNode | null {
   }
 
   const drawInput = (input: InputBlock): VNode => (
-    <Field
+    <BlockField
       block={input}
       values={valuesOf(input)}
       error={errors.get(input.block_id ?? "")}

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Icon, IconButton } from "../../../ui/icon.js";
 import type { Conversation, Screen, ShownMessage } from "../../protocol.js";
 import { Blocks } from "../blocks/blocks.js";
 import { Mrkdwn } from "../blocks/rich-text.js";
-import { Icon, IconButton } from "../ui/icon.js";
 import { Composer } from "./composer.js";
 import { MessageRow } from "./message.js";
 import { useSession } from "./session.js";

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
+import { queryOf } from "../../../ui/address.js";
 import type { Action, Screen, Verdict } from "../../protocol.js";
-import { queryOf, type Route } from "./route.js";
+import type { Route } from "./route.js";
 
 const RECONNECT_MS = 1000;
 

@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { hrefOf } from "../../../ui/address.js";
+import { Icon } from "../../../ui/icon.js";
 import type { Conversation } from "../../protocol.js";
-import { Avatar } from "../ui/avatar.js";
-import { Icon } from "../ui/icon.js";
-import { hrefOf } from "./route.js";
+import { Avatar } from "./avatar.js";
 import { useSession } from "./session.js";
 
 export function Sidebar({ onChoose }: { onChoose(): void }): VNode {

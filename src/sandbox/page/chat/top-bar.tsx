@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
+import { IconButton } from "../../../ui/icon.js";
 import type { User } from "../../slack/types.js";
-import { Avatar } from "../ui/avatar.js";
-import { IconButton } from "../ui/icon.js";
+import { Avatar } from "./avatar.js";
 import type { Route } from "./route.js";
 import { useSession } from "./session.js";
 
@@ -15,6 +15,7 @@ export function TopBar({ route, user, onMenu }: { route: Route; user: string; on
         <Avatar name={screen.app.name} isApp /> {screen.app.name}
       </h1>
       <p class="sandbox-label">Sandbox: nothing here reaches real Slack</p>
+      <a href="console/">Console</a>
       <div class="switch">
         <label for="acting-as">Acting as</label>
         <Avatar name={screen.names[user] ?? user} />

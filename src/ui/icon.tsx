@@ -8,6 +8,8 @@ const PATHS = {
   home: "M3 9.5L10 3l7 6.5M5 8v9h10V8",
   lock: "M5 9h10v8H5zM7 9V6a3 3 0 016 0v3",
   menu: "M3 5h14M3 10h14M3 15h14",
+  minus: "M4 10h12",
+  plus: "M4 10h12M10 4v12",
   reply: "M3 4h14v10H9l-4 3v-3H3z",
   send: "M3 3l14 7-14 7 2-7zM5 10h6",
 };
