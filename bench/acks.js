@@ -20,7 +20,7 @@ const file = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const manifest = parse(readFileSync(file("../manifest.yml"), "utf8"));
 
-async function startServer(args, cwd, env) {
+export async function startServer(args, cwd, env) {
   const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
   let url;
   for await (const line of createInterface({ input: child.stdout })) {
@@ -29,10 +29,10 @@ async function startServer(args, cwd, env) {
     if (entry.msg === "Ready") break;
   }
   child.stdout.resume();
-  return { url, stop: () => child.kill("SIGKILL") && once(child, "exit") };
+  return { url, pid: child.pid, stop: () => child.kill("SIGKILL") && once(child, "exit") };
 }
 
-function sendCommand(url, agent, secret, n) {
+export function sendCommand(url, agent, secret, n) {
   const fields = { command: "/draft", text: `topic ${n}`, user_id: "U0ANA", team_id: "T0", channel_id: "C0GENERAL" };
   const body = new URLSearchParams({ ...fields, trigger_id: `trigger-${n}`, response_url: `${url}/unused` }).toString();
   const time = Math.floor(Date.now() / 1000);

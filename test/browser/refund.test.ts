@@ -6,7 +6,7 @@ import { openSandbox } from "./sandbox.js";
 test("a duplicate charge goes from /refund to a recorded refund, with no keys", async () => {
   const cwd = tempDir();
   const { page, card, type, press, sees, actAs, screenshot } = await openSandbox({ cwd });
-  await page.setViewportSize({ width: 1200, height: 920 });
+  await page.setViewportSize({ width: 1200, height: 980 });
   await page.getByRole("button", { name: /dismiss|close|hide/i }).click();
   await type("/refund I see a duplicate charge and checkout returned error 500 for order ORD-1001");
   await actAs("U0BEN");
@@ -18,6 +18,7 @@ test("a duplicate charge goes from /refund to a recorded refund, with no keys", 
   expect(text).toMatch(/billing: supported. On record: the order has 2 payments.*\s+technical: not checked/);
   expect(text).toMatch(/billing: not checked.\s+technical: supported. On record: incident/);
   expect(text).toMatch(/no money moves by itself.*not AI/s);
+  await page.mouse.move(0, 0);
   await screenshot("refund");
 
   await press(review, "Approve");

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { Agent } from "node:http";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { startSampleModel } from "../dist/src/sandbox/model/index.js";
+import { startSlackStandIn, textOf } from "../dist/src/sandbox/slack/index.js";
+import { manifest, sendCommand, startServer } from "./acks.js";
+import { inTempDir, percentile, report } from "./measure.js";
+
+const MAIN = fileURLToPath(new URL("../dist/src/cli/main.js", import.meta.url));
+const COMMAND_EVERY = 250;
+/** Whichever process imports would die if its memory grew with the file. */
+const HEAP = "--max-old-space-size=128";
+const run = promisify(execFile);
+
+/** A stride above 1 scatters the ids, which is the slow case for the database. */
+function sheet(rows, stride) {
+  const lines = Array.from({ length: rows }, (_, n) => `ORD-${(n * stride) % rows},49.90,USD,0`);
+  return ["order id,total,currency,refunded", ...lines].join("\n");
+}
+
+async function residentMb(pid) {
+  return Number((await run("ps", ["-o", "rss=", "-p", String(pid)]).catch(() => ({ stdout: 0 }))).stdout) / 1024;
+}
+
+function timed(rows, route, stride = 1) {
+  return inTempDir(async (cwd) => {
+    const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
+    const env = {
+      SLACK_BOT_TOKEN: slack.botToken,
+      SLACK_SIGNING_SECRET: slack.signingSecret,
+      SLACK_API_URL: slack.apiUrl,
+      OPENAI_BASE_URL: model.baseUrl,
+      OPENAI_API_KEY: model.apiKey,
+      HOST: "127.0.0.1",
+      PORT: "0",
+    };
+    const content = sheet(rows, stride);
+    writeFileSync(join(cwd, "orders.csv"), content);
+    writeFileSync(join(cwd, "countersign.yml"), "workflows: { refund: { review: { approvers: [U0BEN] } } }");
+    const server = await startServer([HEAP, MAIN, "start"], cwd, env);
+    slack.deliverTo(`${server.url}/slack/events`);
+    const cli = (...args) => run(process.execPath, [HEAP, MAIN, "orders", ...args], { cwd, env });
+    const agent = new Agent({ keepAlive: true });
+
+    async function throughSlack() {
+      const channel = slack.directChannel("U0BEN");
+      await slack.as("U0BEN").share(channel, "", { name: "orders.csv", content });
+      while (!slack.messages(channel).some((message) => textOf(message).includes("Imported"))) await delay(100);
+    }
+
+    try {
+      const began = performance.now();
+      const importing = route === "Slack" ? throughSlack() : cli("import", "orders.csv");
+      const ended = importing.then(() => performance.now());
+      const acks = [];
+      let peak = 0;
+      while (!(await Promise.race([ended, delay(COMMAND_EVERY)]))) {
+        const sent = performance.now();
+        await sendCommand(server.url, agent, slack.signingSecret, acks.length);
+        acks.push(performance.now() - sent);
+        peak = Math.max(peak, await residentMb(importing.child?.pid ?? server.pid));
+      }
+      assert.equal(JSON.parse((await cli("show", `ORD-${rows - 1}`)).stdout).total, 4990);
+      const seconds = ((await ended) - began) / 1000;
+      return { seconds, "peak MB": peak, "ack p50 ms": percentile(acks, 0.5), "slowest ack ms": Math.max(...acks) };
+    } finally {
+      await server.stop();
+      agent.destroy();
+      await Promise.all([slack.close(), model.close()]);
+    }
+  });
+}
+
+export async function orders() {
+  report(`Importing orders on a 128 MB heap, while /draft is typed every ${COMMAND_EVERY} ms`, {
+    "250,000 rows, command line": await timed(250_000, "command line"),
+    "1,000,000 rows, command line": await timed(1_000_000, "command line"),
+    "1,000,000 rows, sent in Slack": await timed(1_000_000, "Slack"),
+    "1,000,000 rows, ids scattered": await timed(1_000_000, "command line", 7919),
+  });
+}
