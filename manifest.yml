@@ -17,6 +17,14 @@ features:
       description: Triage a customer's ticket, have a refund approved, and pay it once
       usage_hint: input
       should_escape: true
+    - command: /research
+      description: Have a research note on a company written and reviewed
+      usage_hint: ticker [days]
+      should_escape: true
+    - command: /brief
+      description: Have a topic looked up, written up and reviewed
+      usage_hint: topic [tone]
+      should_escape: true
     - command: /countersign
       description: See and mend Countersign's runs
       usage_hint: help

@@ -19,6 +19,7 @@ test.each([
   "It fell 5% over 21 trading days (−5.2%) since May 16th, and revenue rose by 12 percent.",
   "The 52-week range is $875–$1,410, or 875.10-1,410.00 USD, at 31 times earnings and a P/E of 31.4.",
   "1. In Q2 of FY2030, as in 2029-2030, its 10-K showed a 43% margin over 12 months, unlike the S&P 500.",
+  "The margin rose in 2030 to 42.5%, on 40 thousand units and 0.001 trillion of value.",
   "On Jun. 12, 2030 it sold 40k units at £18.52, or 1,852p, at margins of 7%-9%.",
 ])("nothing is flagged in: %s", (text) => expect(unsupportedNumbers(text, FACTS)).toEqual([]));
 

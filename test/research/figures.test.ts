@@ -9,7 +9,7 @@ async function tableFor(data) {
   const { body } = cardOf(await (await desk(data)).research());
   const rows = [...body.matchAll(/^\| (.+?) \| (.*) \|$/gm)].slice(2);
   return Object.assign(Object.fromEntries(rows.map(([, label, rest]) => [label, rest.replace(/ \| $/, "")])), {
-    sparkline: /^`(.+)`$/m.exec(body)?.[1],
+    sparkline: /^\*\*Price:\*\* (.+)$/m.exec(body)?.[1],
   });
 }
 const flat = (length, close = 100) => Array(length).fill(close);

@@ -5,7 +5,7 @@ import { countersign, folderWith } from "../cli/support.js";
 import { gate } from "../support/runtime.js";
 import { GENERAL, testSlack, textOf } from "../support/slack.js";
 import { article, cardOf, desk, flagsOf, found, READING } from "./support.js";
-import { yahooServer } from "./yahoo.js";
+import { barsOf, yahooServer } from "./yahoo.js";
 
 const linksIn = (run) => cardOf(run).body.match(/https?:[^\s>]+/g);
 const BROKEN = new StepError("model-quota", "The model is out of credit.");
@@ -50,7 +50,7 @@ describe("news", () => {
     expect(cardOf(run).body).toMatch(/Acme \\\*wins\\\* big.*Source: Wire, 2030-06-14/s);
   });
 
-  test("is classified four at a time, and at most eight", async () => {
+  test("is classified four at a time, at most eight, of which five are shown", async () => {
     const four = gate();
     let [active, most] = [0, 0];
     async function classify() {
@@ -62,7 +62,7 @@ describe("news", () => {
     }
     const search = found([..."abcdefghij"].map((name) => article(name)));
     const t = await desk({ agents: { "news-searcher": search, "news-classifier": classify } });
-    expect([linksIn(await t.research()).length, most]).toEqual([8, 4]);
+    expect([linksIn(await t.research()).length, most, t.asked("news-classifier").length]).toEqual([5, 4, 8]);
   });
 });
 
@@ -72,6 +72,7 @@ test("each version is checked, keeps its figures, and is published as it was sho
   const answer = (run, response) => t.respond(run.requests[0].id, response);
   const first = await t.research();
   expect(flagsOf(first)).toEqual(["⚠️ Not in the data: “77%”", "⚠️ Reads as a recommendation: “A strong buy”"]);
+  expect(cardOf(first).title).toContain("flagged");
   expect(linksIn(first)).toEqual(["https://news.example/a"]);
 
   const edit = first.requests[0].subject.news.replace("A setback", "It lost $9m");
@@ -141,6 +142,20 @@ test("in Slack, an unknown ticker gets a word to the requester and costs no mode
   await t.done(t.ana.command(GENERAL, "/research $nope 30"));
   expect(t.directMessages(t.ana).map(textOf)).toEqual([expect.stringContaining("knows no ticker NOPE")]);
   expect([t.cards(), t.model.requests, (await t.run()).status]).toEqual([[], [], "completed"]);
+});
+
+test("in Slack, a note of the usual length is whole on its card", async () => {
+  const { url } = await yahooServer({ bars: barsOf(Array(260).fill(100), Date.parse("2030-01-07")) });
+  const words = (count) => Array(count).fill("words").join(" ");
+  const long = (name) => article(`${name}-${"x".repeat(60)}`, { date: "2030-01-06" });
+  const replies = {
+    "news-searcher": found([..."abcde"].map(long)),
+    "news-classifier": { value: { ...READING, summary: words(22), whyItMatters: words(18) } },
+    reporter: `${words(100)}\n\n${words(100)} 77%`,
+  };
+  const t = await testSlack({ workflows: [research], own: { yahooUrl: url }, script: ({ agent }) => replies[agent] });
+  await t.done(t.ana.command(GENERAL, "/research ACME"));
+  expect(textOf(t.card())).toMatch(/Not in the data.*77%.*100\.00 USD.*story e.*not investment advice/s);
 });
 
 test("a rehearsal asks neither Yahoo nor the web", async () => {

@@ -27,9 +27,7 @@ export const identify = executor({
       // Any other failure is left to the market branch, so that the news can still be had.
       if (error.code === UNKNOWN_TICKER) {
         const hint = "Write it as Yahoo does, with the exchange outside the US: `BRK-B`, `VOD.L`, `SAP.DE`.";
-        return void ctx.tell(`Yahoo Finance knows no ticker \`${ticker}\`, so no note was written. ${hint}`, {
-          to: "requester",
-        });
+        return void ctx.output(`Yahoo Finance knows no ticker \`${ticker}\`, so no note was written. ${hint}`);
       }
     }
     ctx.state.set("query", query);

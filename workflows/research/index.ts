@@ -68,7 +68,7 @@ const publish = executor({
 
 const description = "Have a research note on a company written and reviewed";
 
-export default workflow({ name: "research", description, start: identify, settings: Settings })
+export default workflow({ name: "research", description, start: identify, agents: [reporter], settings: Settings })
   .fanOut(identify, [market, news])
   .fanIn([market, news], join, { allow: ["failed", "timed-out"] })
   .chain(join, report, review)

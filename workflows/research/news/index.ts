@@ -6,7 +6,9 @@ import { sampleArticles } from "../sample.js";
 import { Article, distinctWithin } from "./articles.js";
 import { findArticles } from "./search.js";
 
-const MOST_STORIES = 8;
+const MOST_ARTICLES = 8;
+/** With more, a note of the usual length no longer fits on its card. */
+const MOST_STORIES = 5;
 const AT_ONCE = 4;
 
 const Reading = z.object({
@@ -31,11 +33,11 @@ const classifier = agent({
 export async function gatherNews(query: Query, ctx: Context): Promise<News> {
   ctx.progress("Gathering market data and news");
   const found = ctx.rehearsal ? sampleArticles(query) : await findArticles(query, ctx);
-  const articles = distinctWithin(found, windowOf(query)).slice(0, MOST_STORIES);
+  const articles = distinctWithin(found, windowOf(query)).slice(0, MOST_ARTICLES);
   async function classify(article: Article): Promise<News["stories"][number]> {
     const prompt = `Company: ${query.name}\nHeadline: ${article.title}\nExcerpt: ${article.excerpt}`;
     return { ...article, ...(await ctx.ask(classifier, prompt)).value };
   }
   const stories = await pMap(articles, classify, { concurrency: AT_ONCE });
-  return { stories: stories.filter(({ relevant }) => relevant) };
+  return { stories: stories.filter(({ relevant }) => relevant).slice(0, MOST_STORIES) };
 }

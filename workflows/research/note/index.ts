@@ -47,7 +47,8 @@ export function viewOf(note: Note): View {
     .map(([label, found]) => ({ label, value: clipped(found.map((each) => `“${each}”`).join(", ")) }));
   const clear = { label: "Checks", value: "no unsupported number and no recommendation found" };
   return {
-    title: `Research note: ${note.ticker}`,
+    // A long note moves to the thread with its flags, so the title points to them.
+    title: `Research note: ${note.ticker}${flags.length > 0 ? " (⚠️ flagged)" : ""}`,
     fields: [
       ...note.failures.map((failure) => ({ label: "⚠️ Incomplete", value: clipped(failure) })),
       ...(flags.length > 0 ? flags : [clear]),

@@ -20,7 +20,7 @@ export function headOf({ name, ticker, market, news }: Dossier, madeUp: boolean)
       : market.notices),
     ...(hasFailed(news) ? ["**News could not be fetched,** so this note rests on the market data alone."] : []),
   ];
-  const figures = hasFailed(market) ? [] : [`\`${market.sparkline}\``, tableOf(market)];
+  const figures = hasFailed(market) ? [] : [`**Price:** ${market.sparkline}`, tableOf(market)];
   return [`# ${plain(`${name} (${ticker})`)}`, ...notices.map((notice) => `> ${notice}`), ...figures].join("\n\n");
 }
 

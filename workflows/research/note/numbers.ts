@@ -1,18 +1,7 @@
 import { takeDates } from "./dates.js";
 
-const SCALES: Record<string, number> = {
-  k: 1e3,
-  thousand: 1e3,
-  m: 1e6,
-  mn: 1e6,
-  million: 1e6,
-  b: 1e9,
-  bn: 1e9,
-  billion: 1e9,
-  t: 1e12,
-  tn: 1e12,
-  trillion: 1e12,
-};
+/** By first letter, which fits "m", "mn" and "million" alike. "Thousand" is spelt out, to tell it from "trillion". */
+const SCALES: Record<string, number> = { thousand: 1e3, k: 1e3, m: 1e6, b: 1e9, t: 1e12 };
 const CODE = Intl.supportedValuesOf("currency").join("|");
 const NUMBER = new RegExp(
   [
@@ -28,6 +17,11 @@ const NUMBER = new RegExp(
 const NO_QUANTITY =
   /(?<![\d.,])\d{1,3}[ -](?:trading[ -])?(?:day|session|week|month|quarter|year)s?\b|^ *\d+[.)] |\b\d+(?:st|nd|rd|th|-[KQF])\b|\bS\\?&P 500\b/gm;
 const YEAR = /^(?:19|20)\d\d$/;
+/** The low end of a range takes the unit of its high end: "12 to 15%", but not "in 2030 to 15%". */
+const RANGE = new RegExp(
+  String.raw`(?<![\d.,])(?!(?:19|20)\d\d )(\d[\d.,]*)(?=(?: to |[–-])\d[\d.,]*((?: [mb]illion)?(?:%| (?:${CODE})\b)?))`,
+  "g",
+);
 const HEDGE = "(?: (?:by|of|about|around|roughly|nearly|almost|some))* $";
 const UP = new RegExp(`\\b(?:up|rose|risen|grew|grown|gain(?:ed)?|climbed|increased?)${HEDGE}`, "i");
 const DOWN = new RegExp(`\\b(?:down|fell|fallen|lost|drop(?:ped)?|declined?|decreased?|shrank|slipped)${HEDGE}`, "i");
@@ -61,20 +55,15 @@ function supports(fact: Quantity, claim: Quantity): boolean {
 }
 
 function quantitiesIn(whole: string): Quantity[] {
-  // The low end of a range takes the unit of its high end: "12 to 15%", "40.10 to 55.20 USD".
-  const range = new RegExp(
-    `(?<![\\d.,])(\\d[\\d.,]*)(?=(?: to |[–-])\\d[\\d.,]*((?: [mb]illion)?(?:%| (?:${CODE})\\b)?))`,
-    "g",
-  );
   const text = whole
     .replace(NO_QUANTITY, ";")
-    .replace(range, "$1$2")
+    .replace(RANGE, "$1$2")
     .replace(/(?<=%)-/g, " ");
   return [...text.matchAll(NUMBER)].flatMap(({ 0: written, index, groups = {} }) => {
     if (YEAR.test(written.replace(/^-/, ""))) return [];
     const { sign, before, digits = "", scale = "", unit = "" } = groups;
     const pence = /^p(?:ence)?$/.test(unit);
-    const factor = (SCALES[scale.toLowerCase()] ?? 1) / (pence ? 100 : 1);
+    const factor = (SCALES[scale.toLowerCase()] ?? SCALES[scale.charAt(0).toLowerCase()] ?? 1) / (pence ? 100 : 1);
     const lead = text.slice(Math.max(index - 40, 0), index);
     const direction = sign ? (sign === "+" ? 1 : -1) : Number(UP.test(lead)) - Number(DOWN.test(lead));
     const plain = digits.replaceAll(",", "");
