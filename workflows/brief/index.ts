@@ -86,6 +86,7 @@ export default workflow({
   name: "brief",
   description: "Have a topic looked up, written up and reviewed",
   start: search,
+  agents: [writer],
 })
   .chain(search, write, review)
   .chain(review.revised, revise, review)

@@ -1,4 +1,5 @@
 import { executor, workflow } from "countersign";
+import { editor, reviewer, summariser, writer } from "./agents.js";
 import { type Draft, needsEditor } from "./draft.js";
 import { toChannel } from "./publishing/channel.js";
 import { toFolder } from "./publishing/folder.js";
@@ -18,6 +19,7 @@ export default workflow({
   name: "draft",
   description: "Have a text written, reviewed and published",
   start: write,
+  agents: [writer, reviewer, editor, summariser],
   settings: Settings,
   startsInPrivate: isPrivate,
   publishesFiles: ({ attach }: Settings) => attach.length > 0,

@@ -7,15 +7,15 @@ import { ledger } from "./paying/ledger.js";
 import { Bounced, reopen } from "./paying/reopen.js";
 import { pay } from "./paying/through-stripe.js";
 import { redact } from "./redaction/index.js";
-import { close, reply } from "./reply.js";
+import { close, reply, writer } from "./reply.js";
 import { isProposal } from "./review/proposal.js";
 import { review } from "./review/review.js";
 import { revise } from "./review/revise.js";
 import { Settings } from "./settings.js";
-import { classify, TicketText } from "./triage/classify.js";
+import { classifier, classify, TicketText } from "./triage/classify.js";
 import { lookUp } from "./triage/look-up.js";
 import { billing, technical } from "./triage/specialists.js";
-import { synthesise } from "./triage/synthesise.js";
+import { adviser, synthesise } from "./triage/synthesise.js";
 
 const receive = executor({ id: "receive", input: z.union([TicketText, Bounced]), run: (input) => input });
 
@@ -23,6 +23,7 @@ export default workflow({
   name: "refund",
   description: "Triage a customer's ticket, have a refund approved, and pay it once",
   start: receive,
+  agents: [classifier, adviser, writer],
   clean: redact,
   settings: Settings,
   subcommands: { ledger, "orders import": ordersImport, "orders show": ordersShow },

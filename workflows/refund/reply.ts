@@ -4,7 +4,7 @@ import { formatAmount } from "./money/index.js";
 import { Outcome, outcomeOf } from "./outcome.js";
 import { review } from "./review/review.js";
 
-const writer = agent({
+export const writer = agent({
   name: "reply",
   instructions: [
     "You draft a short, kind reply to a customer's support ticket, in the ticket's language, as plain text.",
