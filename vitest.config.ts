@@ -7,6 +7,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^countersign$/, replacement: source("index.ts") },
+      { find: /^countersign\/markdown$/, replacement: source("markdown/index.ts") },
       { find: /^countersign\/testing$/, replacement: source("testing/index.ts") },
     ],
   },

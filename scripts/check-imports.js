@@ -8,7 +8,7 @@ const LIBRARY = ["runtime", "orchestration", "agent"];
 /** What each part of src/ may import. It may also import all that those may. */
 const BELOW = {
   cli: ["slack", "http", "sandbox", "index.ts", "workflows"],
-  slack: ["runtime"],
+  slack: ["markdown", "runtime"],
   http: ["runtime", "agent"],
   sandbox: ["http", "ui"],
   console: ["http", "ui"],
@@ -22,6 +22,7 @@ const BELOW = {
   store: ["review"],
   review: ["workflow"],
   workflow: [],
+  markdown: [],
   // Written as a user's are: they know the package by its name alone.
   workflows: [],
 };

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import { reveal } from "../slack/text/invisible.js";
+import { reveal } from "../markdown/invisible.js";
 
 /** What a command sees of its process. */
 export interface Shell {

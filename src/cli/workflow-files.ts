@@ -48,10 +48,15 @@ export async function loadWorkflowFiles(cwd: string, files: string[]): Promise<I
 }
 
 async function createLoader(cwd: string): Promise<Jiti> {
-  const [{ createJiti }, countersign, zod] = await Promise.all([import("jiti"), import("../index.js"), import("zod")]);
+  const [{ createJiti }, countersign, markdown, zod] = await Promise.all([
+    import("jiti"),
+    import("../index.js"),
+    import("../markdown/index.js"),
+    import("zod"),
+  ]);
   return createJiti(cwd, {
     // The app's own copies, whatever the folder has installed: errors and schemas are known by their classes.
-    virtualModules: { countersign, zod },
+    virtualModules: { countersign, "countersign/markdown": markdown, zod },
     moduleCache: false,
     interopDefault: false,
     // The default would keep code that we later run in a temporary folder that all users share.

@@ -1,6 +1,6 @@
 import Papa from "papaparse";
+import { reveal } from "../../markdown/invisible.js";
 import { SEALED } from "../../runtime/audit/seal.js";
-import { reveal } from "../../slack/text/invisible.js";
 import { type AuditRow, type Facts, toEntry } from "../../store/audit.js";
 
 const COLUMNS = "time,run,seq,kind,actor,request,decision,route,reason,feedback,facts,content,hash";

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from "entities";
-import { reveal } from "../../slack/text/invisible.js";
+import { reveal } from "../../markdown/invisible.js";
 
 export interface Markup {
   readonly markup: string;

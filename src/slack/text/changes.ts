@@ -1,9 +1,10 @@
 import type { KnownBlock } from "@slack/web-api";
 import { diffArrays } from "diff";
+import type { Span, Style } from "../../markdown/span.js";
 import { clip, literal } from "./literal.js";
 import { checkBudget } from "./pages.js";
 import { blockOf } from "./passage.js";
-import { elementOf, revealed, type Span, type Style, sizeOf } from "./spans.js";
+import { elementOf, revealed, sizeOf } from "./spans.js";
 
 const DEFAULT_BUDGET = 7_000;
 

@@ -1,5 +1,6 @@
+import { type Span, textOf } from "../../markdown/span.js";
 import { graphemeBoundary } from "./graphemes.js";
-import { elementOf, type Span, sizeOf, textOf } from "./spans.js";
+import { elementOf, sizeOf } from "./spans.js";
 
 /** Hands out the spans of a long passage a page at a time. */
 export class Cutter {

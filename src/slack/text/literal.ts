@@ -1,6 +1,6 @@
 import type { KnownBlock, RichTextBlock } from "@slack/web-api";
+import { reveal } from "../../markdown/invisible.js";
 import { graphemeBoundary } from "./graphemes.js";
-import { reveal } from "./invisible.js";
 import { pagesOf } from "./pages.js";
 import { blockOf } from "./passage.js";
 

@@ -1,10 +1,11 @@
 import type { KnownBlock } from "@slack/web-api";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { checkbox, spansOf } from "./inline.js";
-import { lex } from "./lexer.js";
+import { checkbox, spansOf } from "../../markdown/inline.js";
+import { lex } from "../../markdown/lexer.js";
+import { type Span, textOf } from "../../markdown/span.js";
 import { pagesOf } from "./pages.js";
 import type { Passage } from "./passage.js";
-import { joined, type Span, textOf } from "./spans.js";
+import { joined } from "./spans.js";
 import { tablePassages } from "./table.js";
 
 const RULE = "─".repeat(20);

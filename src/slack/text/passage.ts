@@ -1,5 +1,6 @@
 import type { RichTextBlock, RichTextBlockElement, RichTextList, RichTextSection } from "@slack/web-api";
-import { elementOf, joined, merged, type Span } from "./spans.js";
+import type { Span } from "../../markdown/span.js";
+import { elementOf, joined, merged } from "./spans.js";
 
 /** Slack's rich text does not nest, so a document is a flat row of these. `quotes` counts the quotes around one. */
 export type Passage = { spans: Span[]; quotes: number } & (

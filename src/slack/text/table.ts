@@ -1,9 +1,10 @@
 import type { Tokens } from "marked";
 import stringWidth from "string-width";
-import { spansOf } from "./inline.js";
+import { spansOf } from "../../markdown/inline.js";
+import { type Span, textOf } from "../../markdown/span.js";
 import { clip } from "./literal.js";
 import type { Passage } from "./passage.js";
-import { joined, revealed, type Span, textOf } from "./spans.js";
+import { joined, revealed } from "./spans.js";
 
 /** Slack wraps longer lines of preformatted text, which scrambles the columns. */
 const MAX_WIDTH = 80;

@@ -1,9 +1,9 @@
 import type { Button, KnownBlock, PlainTextElement, SectionBlock } from "@slack/web-api";
+import { reveal } from "../../markdown/invisible.js";
 import { isProgram, PROGRAM_PREFIX } from "../../review/programs.js";
 import type { Remedy } from "../../runtime/stalled.js";
 import { isGroup } from "../people.js";
 import { permalink } from "../post-names.js";
-import { reveal } from "../text/invisible.js";
 import { clip, escape as escapeText, literalPages } from "../text/literal.js";
 
 export interface Message {

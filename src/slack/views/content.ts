@@ -1,7 +1,7 @@
 import type { KnownBlock } from "@slack/web-api";
+import { reveal } from "../../markdown/invisible.js";
 import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
-import { reveal } from "../text/invisible.js";
 import { markdownPages } from "../text/markdown.js";
 import { pagesOf } from "../text/pages.js";
 import { joined as joinedSpans, type Span } from "../text/spans.js";

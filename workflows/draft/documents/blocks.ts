@@ -1,6 +1,5 @@
+import { lex, reveal, type Span, spansOf } from "countersign/markdown";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { lex } from "./lexer.js";
-import { reveal, type Span, spansOf } from "./spans.js";
 import type { Table } from "./tables.js";
 
 /** What both formats draw, so that they cannot disagree about what the Markdown says. */
@@ -28,16 +27,16 @@ function read(tokens: Token[], shownInPlace: Set<string>): Block[] {
       case "checkbox":
         return [];
       case "heading":
-        return [{ kind: "heading", level: token.depth, spans: spansOf(token.tokens) }];
+        return [{ kind: "heading", level: token.depth, spans: shown(token.tokens) }];
       case "paragraph":
       case "text":
-        return [{ kind: "paragraph", spans: spansOf(token.tokens ?? [token]) }];
+        return [{ kind: "paragraph", spans: shown(token.tokens ?? [token]) }];
       case "blockquote":
         return [{ kind: "quote", blocks: read(token.tokens, shownInPlace) }];
       case "list":
         return [{ kind: "list", items: itemsOf(token, shownInPlace) }];
       case "table": {
-        const rows = [token.header, ...token.rows].map((row) => row.map((cell) => spansOf(cell.tokens)));
+        const rows = [token.header, ...token.rows].map((row) => row.map((cell) => shown(cell.tokens)));
         return [{ kind: "table", table: { rows, align: token.align } }];
       }
       case "code":
@@ -64,4 +63,12 @@ function itemsOf(list: Tokens.List, shownInPlace: Set<string>): Item[] {
     const number = (typed[index] ?? 0) + (counted ? index : 0);
     return { number, spans: box ? [{ text: `${box} ` }, ...spans] : spans, blocks };
   });
+}
+
+/** A task's box is drawn by its list. */
+function shown(tokens: Token[]): Span[] {
+  return spansOf(tokens.filter(({ type }) => type !== "checkbox")).map((span) => ({
+    ...span,
+    text: reveal(span.text),
+  }));
 }

@@ -2,20 +2,24 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { CountersignError } from "countersign";
+import { reveal } from "countersign/markdown";
+import { blocksOf } from "./blocks.js";
 import { fileStem } from "./file-stem.js";
-import type { Draft, Rendered } from "./render.js";
+import type { Document, Rendered } from "./render.js";
 
 export { fileStem };
 
 export type Format = "md" | "docx" | "pdf";
 
+type Draft = { title: string; text: string; date: Date };
+
 const TIME_LIMIT_SECONDS = 120;
 
 /** Through jiti, because the neighbouring files are TypeScript wherever this one is. */
 const WORKER = `
-  const { parentPort, workerData: { jiti, parent, format, draft } } = require("node:worker_threads");
+  const { parentPort, workerData: { jiti, parent, format, document } } = require("node:worker_threads");
   require(jiti).createJiti(parent, { fsCache: false }).import("./render.js")
-    .then(({ render }) => render(format, draft))
+    .then(({ render }) => render(format, document))
     .then((rendered) => parentPort.postMessage(rendered));`;
 
 /** A copy of the approved Markdown. The title and date go into the file's name and properties, not onto its pages. */
@@ -35,7 +39,8 @@ export async function renderDocument(format: Format, draft: Draft): Promise<{ na
 /** Laying out pages takes seconds without a pause, and Slack waits only three for its answers. */
 async function renderInWorker(format: Format, { title, text, date }: Draft): Promise<Rendered> {
   const jiti = createRequire(import.meta.url).resolve("jiti");
-  const workerData = { jiti, parent: import.meta.url, format, draft: { title, text, date } };
+  const document: Document = { title: reveal(title), blocks: blocksOf(text), date };
+  const workerData = { jiti, parent: import.meta.url, format, document };
   const worker = new Worker(WORKER, { eval: true, execArgv: [], workerData });
   const signal = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
   try {
