@@ -1,10 +1,11 @@
 import type { KnownBlock } from "@slack/web-api";
 import { reveal } from "../../markdown/invisible.js";
+import type { Span } from "../../markdown/span.js";
 import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
 import { markdownPages } from "../text/markdown.js";
 import { pagesOf } from "../text/pages.js";
-import { joined as joinedSpans, type Span } from "../text/spans.js";
+import {} from "../text/spans.js";
 
 export const TITLE_LENGTH = 150;
 /** Slack refuses a message near 13,000 characters of blocks. The rest is for what a card has around its content. */
