@@ -5,7 +5,7 @@ import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
 import { markdownPages } from "../text/markdown.js";
 import { pagesOf } from "../text/pages.js";
-import {} from "../text/spans.js";
+import { joined as joinedSpans } from "../text/spans.js";
 
 export const TITLE_LENGTH = 150;
 /** Slack refuses a message near 13,000 characters of blocks. The rest is for what a card has around its content. */
