@@ -17,9 +17,9 @@ const TIME_LIMIT_SECONDS = 120;
 
 /** Through jiti, because the neighbouring files are TypeScript wherever this one is. */
 const WORKER = `
-  const { parentPort, workerData: { jiti, parent, format, document } } = require("node:worker_threads");
-  require(jiti).createJiti(parent, { fsCache: false }).import("./render.js")
-    .then(({ render }) => render(format, document))
+  const { parentPort, workerData } = require("node:worker_threads");
+  require(workerData.jiti).createJiti(workerData.parent, { fsCache: false }).import("./render.js")
+    .then(({ render }) => render(workerData.format, workerData.document))
     .then((rendered) => parentPort.postMessage(rendered));`;
 
 /** A copy of the approved Markdown. The title and date go into the file's name and properties, not onto its pages. */
