@@ -8,8 +8,8 @@ export const WEBHOOK_FAILED = "webhook";
 
 export interface WebhookMessage {
   url: string | URL;
-  /** `whsec_` and then base64. */
-  secret: string;
+  /** `value` is `whsec_` and then base64. An error names `env`, the variable that it came from. */
+  secret: { env: string; value: string };
   /** The same in every attempt, so that the receiver knows a repeat. */
   id: string;
   body: string;
@@ -40,12 +40,12 @@ export async function sendWebhook({ url, secret, id, body, now, signal }: Webhoo
   });
 }
 
-async function sign(secret: string, id: string, now: Date, body: string): Promise<string> {
+async function sign({ env, value }: WebhookMessage["secret"], id: string, now: Date, body: string): Promise<string> {
   const { Webhook } = await import("standardwebhooks");
   try {
-    return new Webhook(secret).sign(id, now, body);
+    return new Webhook(value).sign(id, now, body);
   } catch {
-    const message = "The webhook's secret must be whsec_ and then base64. Mend it and restart.";
+    const message = `${env} must hold a webhook secret: whsec_ and then base64. Mend it and restart.`;
     throw new StepError(WEBHOOK_FAILED, message, { untouched: true });
   }
 }

@@ -4,7 +4,7 @@ import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../src/http/server.js";
 import approval from "../../workflows/approval/index.js";
-import { REVIEW, textOf } from "../support/slack.js";
+import { labels, REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, LOCAL, testApi } from "./support.js";
 
 const SECRET = `whsec_${randomBytes(24).toString("base64")}`;
@@ -92,5 +92,5 @@ test("a receiver that never answers does not hold cards up", async () => {
   await Promise.all(ids.map((id) => t.runtime.cancel(id, { by: "U0ANA" })));
   await ask({ title: "One more?" });
   const card = await t.slack.until(() => t.cards(REVIEW).find((each) => textOf(each).includes("One more?")));
-  expect(textOf(card)).toContain("Approve");
+  expect(labels(card)).toContain("Approve");
 });

@@ -51,8 +51,8 @@ async function deliverWebhook({ engine, env, closing }: Api, { runId = "", paylo
   const target = webhookTargets(engine)[name];
   if (!target)
     return log.warn({ run: runId, webhook: name }, "A webhook was dropped, since it is no longer configured");
-  const secret = env[target.secret.env]?.trim();
-  if (!secret)
+  const secret = { ...target.secret, value: env[target.secret.env]?.trim() ?? "" };
+  if (!secret.value)
     throw new StepError(WEBHOOK_FAILED, `The webhook "${name}" has no secret. Set ${target.secret.env} and restart.`);
 
   const data = await describeReview(db, run, request, statusOf(runStatus, request));

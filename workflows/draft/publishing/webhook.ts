@@ -23,6 +23,7 @@ async function deliver(approvedAddress: string, key: string, body: string, ctx: 
   const { webhook } = ctx.settings(Settings);
   if (!webhook || digestOf(addressOf(webhook).href) !== approvedAddress)
     throw misconfigured("The webhook's url is no longer the one that was approved. Put it back, or cancel the run.");
-  const [url, secret, id] = [addressOf(webhook), resolved(webhook.secret), `msg_${digestOf(key).slice(0, 32)}`];
-  await sendWebhook({ url, secret, id, body, now: ctx.now(), signal: ctx.signal });
+  const secret = { ...webhook.secret, value: resolved(webhook.secret) };
+  const id = `msg_${digestOf(key).slice(0, 32)}`;
+  await sendWebhook({ url: addressOf(webhook), secret, id, body, now: ctx.now(), signal: ctx.signal });
 }
