@@ -44,7 +44,7 @@ export function freshProgress(
   );
 }
 
-/** For the first version in a resumed run: whoever changed the subject in the earlier run still has. */
+/** For the first version on a card that follows others: whoever changed the subject there still has. */
 export function inheritingBars(progress: Progress, earlier: RequestHead[]): Progress {
   const changers = (which: (request: RequestHead) => boolean): string[] =>
     earlier.flatMap((request) =>

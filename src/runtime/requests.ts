@@ -55,8 +55,13 @@ export async function openRequest(
     digest: digestOf(subject),
   };
   const fresh = freshProgress(settingsOf(core, run), amount, now, previous);
-  const progress =
-    run.parent && !previous ? inheritingBars(fresh, await allRequests(runStore(core.db, run.parent))) : fresh;
+  // Money that comes back on a new card, or in a resumed run, is still the amount that someone raised.
+  const earlierRuns = previous
+    ? []
+    : [run.parent, amount && ordinal > 1 && run.id].filter((id) => typeof id === "string");
+  const earlier =
+    earlierRuns.length > 0 && (await Promise.all(earlierRuns.map((id) => allRequests(runStore(core.db, id))))).flat();
+  const progress = earlier ? inheritingBars(fresh, earlier) : fresh;
   const { series, task, name } = opened;
   const place = {
     runId: run.id,

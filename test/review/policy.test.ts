@@ -1,7 +1,8 @@
-import { openRuntime, workflow } from "countersign";
+import { humanReview, openRuntime, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { policyFor } from "../../src/review/policy.js";
-import { announcements, refunds, testRuntime } from "../support/runtime.js";
+import { announcements, refunds, step, testRuntime } from "../support/runtime.js";
 
 const DAY = 86_400_000;
 
@@ -171,6 +172,28 @@ describe("edits", () => {
     await say("ben", { decision: "edit", text: "900" });
     const child = await t.runtime.settled((await t.runtime.resume((await run()).id, { by: "admin", from: 1 })).id);
     await expect(t.answer(child.requests[0], "approve")).rejects.toThrow("You raised the amount");
+  });
+
+  test("nor on a second card for the same money", async () => {
+    const edit = { text: () => "", apply: (subject, text) => ({ ...subject, value: Number(text) }) };
+    const review = humanReview({
+      id: "review",
+      subject: z.any(),
+      show: () => ({ title: "Refund", body: "" }),
+      amount: (subject) => subject,
+      edit,
+    });
+    const flow = workflow({ name: "refund", start: review })
+      .chain(
+        review.approved,
+        step("back", ({ request }) => request.subject),
+        review,
+      )
+      .build();
+    const t = await testRuntime([flow], { settings: { refund: { review: { approvers: ["ben", "chloe"] } } } });
+    let run = await t.answer((await t.start({ value: 10, currency: "USD" })).requests[0], "edit", { text: "900" });
+    run = await t.answer(run.requests[0], "approve", { by: "chloe" });
+    await expect(t.answer(run.requests[0], "approve")).rejects.toThrow("You raised the amount");
   });
 
   test("work inside a sub-workflow, where one that cannot be applied says so", async () => {
