@@ -3,6 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Catalogue } from "../http/console/protocol.js";
 import { useAddress } from "../ui/address.js";
 import { Agents } from "./chat.js";
+import { useAnswer } from "./hooks.js";
 import { href, type Place, type Route } from "./route.js";
 import { RunPage } from "./run/run-page.js";
 import { RunList } from "./run-list.js";
@@ -57,8 +58,10 @@ export function App(): VNode {
 
 function View({ catalogue, ...place }: Place & { catalogue: Catalogue }): VNode {
   const { view, run } = place.route;
+  // A deploy, or a save in the sandbox, may have changed the workflows since signing in.
+  const { workflows } = useAnswer<Catalogue>("api/catalogue", view).value ?? catalogue;
   if (run) return <RunPage key={run} id={run} {...place} />;
-  if (view === "start") return <Start workflows={catalogue.workflows} {...place} />;
-  if (view === "agents") return <Agents workflows={catalogue.workflows} {...place} />;
-  return <RunList workflows={catalogue.workflows} {...place} />;
+  if (view === "start") return <Start workflows={workflows} {...place} />;
+  if (view === "agents") return <Agents workflows={workflows} {...place} />;
+  return <RunList workflows={workflows} {...place} />;
 }

@@ -68,7 +68,8 @@ export function SignIn({ problem, onToken }: { problem?: string; onToken(token: 
   }
   const hint = (
     <>
-      Make one with <code>countersign tokens create NAME --scope admin</code>. This browser keeps it until you sign out.
+      This browser keeps it until you sign out. To make one:
+      <code>countersign tokens create NAME --scope admin</code>
     </>
   );
   return (

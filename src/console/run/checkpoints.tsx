@@ -29,8 +29,8 @@ export function Checkpoints({ run, newest, go }: { run: RunView; newest: number 
   const columns: Columns<CheckpointSummary> = {
     Checkpoint: ({ step }) => step,
     Saved: ({ at }) => <Time at={at} />,
-    "Ready to run": ({ ready }) => links(ready),
-    "Waiting for a person": ({ waiting }) => links(waiting),
+    "Ready to run": ({ ready }) => ready[0] && links(ready),
+    "Waiting for a person": ({ waiting }) => waiting[0] && links(waiting),
     Action: ({ step, ready, waiting }) => (ready[0] || waiting[0]) && <Resume run={run} from={step} go={go} />,
   };
   return (

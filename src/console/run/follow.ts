@@ -3,7 +3,6 @@ import type { StepPage } from "../../http/console/protocol.js";
 import type { Step } from "../../runtime/steps.js";
 import type { RunView } from "../../runtime/views.js";
 import { hasEnded } from "../../store/runs.js";
-import { messageOf } from "../../workflow/errors.js";
 import type { Json } from "../../workflow/json.js";
 import { ask, listen, Refusal, runPath } from "../server.js";
 
@@ -65,12 +64,15 @@ class Follower {
         await this.#readSoon();
         if (this.#hasEnded) return;
       } catch (error) {
-        const isFinal = error instanceof Refusal && error.status < 500;
-        this.#report({ problem: isFinal ? error.message : "The connection is lost. Trying again…" });
-        if (isFinal) return;
+        this.#complain(error);
+        if (isFinal(error)) return;
       }
       await pause(RECONNECT_AFTER);
     }
+  }
+
+  #complain(error: unknown): void {
+    this.#report({ problem: isFinal(error) ? error.message : "The connection is lost. Trying again…" });
   }
 
   #hear(event: Entry, seq: string | undefined): void {
@@ -89,7 +91,7 @@ class Follower {
     this.#reading = this.#reading.then(async () => {
       await pause(GATHER_FOR);
       this.#isReadDue = false;
-      await this.#read().catch((error) => this.#report({ problem: messageOf(error) }));
+      await this.#read().catch((error) => this.#complain(error));
     });
     return this.#reading;
   }
@@ -109,6 +111,11 @@ class Follower {
       return this.#report({ steps: [...this.#finished, ...unfinished], checkpoint: until });
     }
   }
+}
+
+/** Asking again would get the same answer. */
+function isFinal(error: unknown): error is Refusal {
+  return error instanceof Refusal && error.status <= 500;
 }
 
 function pause(ms: number): Promise<void> {

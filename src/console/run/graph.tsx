@@ -6,7 +6,7 @@ import { IconButton } from "../../ui/icon.js";
 import { type Loaded, useAnswer } from "../hooks.js";
 import { Pending } from "../parts/format.js";
 import { workflowPath } from "../server.js";
-import type { Layout } from "./layout.js";
+import { type Layout, layOut } from "./layout.js";
 
 /** A graph is shrunk to fit, but only as far as it stays readable. */
 const SMALLEST_FIT = 0.7;
@@ -55,7 +55,15 @@ function useLayout(workflow: string): Loaded<Layout> {
     if (!diagram) return;
     const worker = new Worker("layout-worker.js", { type: "module" });
     worker.onmessage = ({ data }) => setLaidOut({ value: data });
-    worker.onerror = () => setLaidOut({ problem: "This graph could not be drawn. Its steps are all in the list." });
+    // Dagre recurses along paths, and a worker's stack holds fewer than 1,000 nodes of one. The page's is larger.
+    worker.onerror = (event) => {
+      event.preventDefault();
+      try {
+        setLaidOut({ value: layOut(diagram) });
+      } catch {
+        setLaidOut({ problem: "This graph is too deep to draw. Its steps are all in the list." });
+      }
+    };
     worker.postMessage(diagram);
     return () => worker.terminate();
   }, [diagram]);

@@ -103,12 +103,24 @@ function textOf({ title, fields = [], destination, body }: View): string {
 }
 
 function Changes({ before, after }: { before: string; after: string }): VNode {
-  const parts = useMemo(() => diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS }), [before, after]);
+  const parts = useMemo(() => compare(before, after), [before, after]);
+  const words = (kind: "added" | "removed"): number =>
+    parts.reduce((sum, part) => sum + ((part[kind] && part.value.match(/\S+/g)?.length) || 0), 0);
   return (
-    <div class="text changes">
-      {parts?.map(({ value, added, removed }) =>
-        added ? <ins>{value}</ins> : removed ? <del>{value}</del> : value,
-      ) ?? [<del>{before}</del>, "\n\n", <ins>{after}</ins>]}
-    </div>
+    <>
+      {before !== after && (
+        <p class="faint">
+          Words added: {words("added")}. Words removed: {words("removed")}.
+        </p>
+      )}
+      <div class="text changes">
+        {parts.map(({ value, added, removed }) => (added ? <ins>{value}</ins> : removed ? <del>{value}</del> : value))}
+      </div>
+    </>
   );
+}
+
+function compare(before: string, after: string): { value: string; added?: boolean; removed?: boolean }[] {
+  const rewritten = [{ value: before, removed: true }, { value: "\n\n" }, { value: after, added: true }];
+  return diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS }) ?? rewritten;
 }
