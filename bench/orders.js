@@ -17,7 +17,7 @@ const COMMAND_EVERY = 250;
 const HEAP = "--max-old-space-size=128";
 const run = promisify(execFile);
 
-/** A stride above 1 scatters the ids, which is the slow case for the database. */
+/** A stride above 1 scatters the ids, which would be the slow case for the database if they were not sorted. */
 function sheet(rows, stride) {
   const lines = Array.from({ length: rows }, (_, n) => `ORD-${(n * stride) % rows},49.90,USD,0`);
   return ["order id,total,currency,refunded", ...lines].join("\n");
@@ -27,7 +27,7 @@ async function residentMb(pid) {
   return Number((await run("ps", ["-o", "rss=", "-p", String(pid)]).catch(() => ({ stdout: 0 }))).stdout) / 1024;
 }
 
-function timed(rows, route, stride = 1) {
+function timed(rows, route, { stride = 1, again = false } = {}) {
   return inTempDir(async (cwd) => {
     const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
     const env = {
@@ -54,6 +54,7 @@ function timed(rows, route, stride = 1) {
     }
 
     try {
+      if (again) await cli("import", "orders.csv");
       const began = performance.now();
       const importing = route === "Slack" ? throughSlack() : cli("import", "orders.csv");
       const ended = importing.then(() => performance.now());
@@ -81,6 +82,7 @@ export async function orders() {
     "250,000 rows, command line": await timed(250_000, "command line"),
     "1,000,000 rows, command line": await timed(1_000_000, "command line"),
     "1,000,000 rows, sent in Slack": await timed(1_000_000, "Slack"),
-    "1,000,000 rows, ids scattered": await timed(1_000_000, "command line", 7919),
+    "1,000,000 rows, ids scattered": await timed(1_000_000, "command line", { stride: 7919 }),
+    "1,000,000 rows, ids scattered, again": await timed(1_000_000, "command line", { stride: 7919, again: true }),
   });
 }

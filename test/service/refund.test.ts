@@ -109,7 +109,7 @@ test("an import that is killed changes nothing, and the next one clears up after
   );
   await w.cli("orders import small.csv");
   const importing = launch([...COUNTERSIGN, "orders", "import", "large.csv"], w);
-  await importing.until(() => importing.stderr.includes("rows"));
+  await importing.until(() => importing.stderr.includes("Stored"));
   await importing.stop("SIGKILL");
 
   const db = new Sqlite(join(w.cwd, "data/countersign.db"), { readonly: true });

@@ -2,6 +2,7 @@ import { CountersignError, type Office } from "countersign";
 import { catalogue, IMPORTS, type Imports, importsSoFar, NO_IMPORTS, rowKey, rows } from "./book.js";
 import type { OrderRow } from "./files/index.js";
 import { type Listing, listingOf, merge } from "./listing.js";
+import { sortedByKey } from "./sort.js";
 
 const BATCH = 1000;
 const MOST_ROWS_OF_AN_ORDER = 1000;
@@ -9,7 +10,7 @@ const MOST_ROWS_OF_AN_ORDER = 1000;
 type Entry = [key: string, row: Listing];
 
 /**
- * All or nothing: rows are staged in small commits, checked, and made to count by one last write. An import that
+ * All or nothing: rows are checked, staged in small commits, and made to count by one last write. An import that
  * begins stops any that is under way, so one that crashed leaves no lock behind. Returns the number of orders.
  */
 export async function importOrders(
@@ -19,17 +20,32 @@ export async function importOrders(
 ): Promise<number> {
   const imports = office.records(catalogue);
   const { latest: number } = await imports.update(IMPORTS, (all = NO_IMPORTS) => ({ ...all, latest: all.latest + 1 }));
-  try {
-    let read = 0;
+  let [read, staged, orders] = [0, 0, 0];
+
+  async function* entries(): AsyncIterable<Entry[]> {
     for await (const batch of batches) {
       refuseIfOvertaken(await importsSoFar(office), number);
-      const listings = batch.map((row) => listingOf(row, number));
-      await office.records(rows).setMany(listings.map((listing) => [rowKey(listing), listing]));
+      yield batch.map((row) => listingOf(row, number)).map((listing) => [rowKey(listing), listing]);
       read += batch.length;
       progress(`Read ${read.toLocaleString("en-US")} rows…`);
     }
-    progress(`Checking ${read.toLocaleString("en-US")} rows…`);
-    const orders = await check(office, number);
+  }
+
+  async function stage(writes: Entry[]): Promise<void> {
+    refuseIfOvertaken(await importsSoFar(office), number);
+    await office.records(rows).setMany(writes);
+    staged += writes.length;
+    progress(`Stored ${staged.toLocaleString("en-US")} of ${read.toLocaleString("en-US")} rows…`);
+  }
+
+  try {
+    const writes: Entry[] = [];
+    // In a file's own order, each row of a commit could land on another page of the database, and rewrite it.
+    for await (const order of checkedOrders(sortedByKey(entries()))) {
+      orders++;
+      if (writes.push(...order) >= BATCH) await stage(writes.splice(0));
+    }
+    await stage(writes);
     await imports.update(IMPORTS, (all = NO_IMPORTS) => {
       refuseIfOvertaken(all, number);
       return { ...all, finished: { ...all.finished, [number]: office.now().toISOString() } };
@@ -48,24 +64,24 @@ function refuseIfOvertaken({ latest }: Imports, number: number): void {
   );
 }
 
-/** An order's rows can be anywhere in a file. Read back in the order of their keys, they come together. */
-async function check(office: Office, number: number): Promise<number> {
-  let orders = 0;
+/** The rows of each order in turn. Throws if they contradict each other. */
+async function* checkedOrders(sorted: AsyncIterable<Entry>): AsyncIterable<Entry[]> {
   let group: Entry[] = [];
-  for await (const entry of office.records(rows).list()) {
-    if (entry[1].import !== number) continue;
-    if (!continues(group, entry)) {
-      if (group.length > 1) merged(group);
+  const checked = (): Entry[] => {
+    if (group.length > 1) merged(group);
+    return group;
+  };
+  for await (const entry of sorted) {
+    if (group.length > 0 && !continues(group, entry)) {
+      yield checked();
       group = [];
-      orders++;
     }
     if (group.push(entry) > MOST_ROWS_OF_AN_ORDER) {
       const cause = `this order has more than ${MOST_ROWS_OF_AN_ORDER} rows. Is the right column headed "order id"?`;
       throw new CountersignError("too_many_rows", `Row ${entry[1].payments[0]?.row}: ${cause}`);
     }
   }
-  merged(group);
-  return orders;
+  if (group.length > 0) yield checked();
 }
 
 /** Deletes what unfinished imports staged, and leaves one record to an order. No order reads differently for it. */
