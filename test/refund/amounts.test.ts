@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { advice, shop } from "./support.js";
 
 test.each([
@@ -82,4 +82,70 @@ test("splitting a refund does not dodge a tier, and an unnamed currency takes th
   expect(s.stripe.refunds).toHaveLength(2);
   await s.approve(s.card(), s.chloe);
   expect(s.stripe.refunds).toHaveLength(3);
+});
+
+describe("a ticket that gives only a payment", () => {
+  const tiers = [{ above: "50 USD", quorum: 2 }];
+  const orders = "order id,total,currency,payment id\nA-1,40,USD,ch_a\nA-1,40,USD,pi_b\nB-1,40,USD,";
+  async function withPayments(options) {
+    const s = await shop({ stripe: true, tiers, ...options });
+    s.stripe.charge("ch_a", 4000);
+    s.stripe.charge("ch_b", 4000, { payment_intent: "pi_b", intent: { id: "pi_b" } });
+    return s;
+  }
+
+  test("counts towards the tier of the order that the import links it to", async () => {
+    const s = await withPayments({ orders });
+    await s.approve(await s.ticket("see ch_a", "40"));
+    await s.approve(await s.ticket("see ch_b", "40"));
+    expect([s.text(), s.stripe.amounts()]).toEqual([expect.stringContaining("on A-1"), [4000]]);
+    await s.approve(s.card(), s.chloe);
+    expect(s.stripe.refunds.map(({ charge }) => charge)).toEqual(["ch_a", "ch_b"]);
+  });
+
+  test("cannot lend it to another order", async () => {
+    const s = await withPayments({ orders });
+    expect(s.text(await s.ticket("order B-1, paid with ch_a"))).toContain("It could be B-1 or A-1");
+  });
+
+  test("finds the order in the metadata of its intent, and in the import without Stripe", async () => {
+    const s = await withPayments();
+    s.stripe.charges.at(-1).intent.metadata = { order_id: "C-1" };
+    expect(s.text(await s.ticket("see ch_b"))).toContain("on C-1");
+    const byHand = await shop({ orders });
+    expect(byHand.text(await byHand.ticket("see ch_a"))).toContain("on A-1");
+  });
+
+  test("takes the strictest tier if nothing on record names its order", async () => {
+    const s = await withPayments();
+    await s.approve(await s.ticket("see ch_a", "40"));
+    expect([s.text(), s.stripe.amounts()]).toEqual([expect.stringContaining("strictest tier"), []]);
+    await s.approve(s.card(), s.chloe);
+    expect(s.stripe.amounts()).toEqual([4000]);
+  });
+
+  test("stays with the order that it was refunded under before", async () => {
+    const s = await shop({ stripe: true, orders });
+    s.stripe.charge("ch_c", 4000);
+    await s.approve(await s.ticket("order B-1, paid with ch_c", "10"));
+    expect(s.text(await s.ticket("see ch_c", "10"))).toContain("on B-1");
+  });
+
+  test("brings what was paid by hand for it to the order that it later proves to belong to", async () => {
+    const s = await withPayments({ tiers: [] });
+    s.stripe.statusOfNew = "failed";
+    await s.approve(await s.ticket("see ch_a", "40"));
+    await s.approve();
+    await s.click(s.ben, s.card(), "Mark paid");
+    await s.import(orders);
+    expect(await s.show("A-1")).toMatchObject({ refunded: 4000, payments: [{ id: "ch_a", left: 0 }, { left: 4000 }] });
+  });
+
+  test("goes back to review if the payment loses its order meanwhile", async () => {
+    const s = await withPayments();
+    await s.ticket("see ch_1", "10");
+    s.stripe.charges[0].metadata = {};
+    await s.approve();
+    expect([s.text(), s.stripe.amounts()]).toEqual([expect.stringContaining("no longer tie the payment"), []]);
+  });
 });

@@ -1,7 +1,9 @@
-import { Readable } from "node:stream";
 import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { usageLine } from "../../src/cli/subcommands/usage.js";
+import { offersOf } from "../../src/runtime/subcommands.js";
+import refund from "../../workflows/refund/index.js";
 import { listingOf, merge } from "../../workflows/refund/orders/listing.js";
 import { standingOf } from "../../workflows/refund/orders/standing.js";
 import { gate } from "../support/runtime.js";
@@ -16,18 +18,6 @@ function storedRows({ database }) {
   return count;
 }
 
-/** A file whose second reading, the one that stages rows, stops before its last line. */
-function pausing(csv) {
-  const pause = gate();
-  let readings = 0;
-  async function* bytes() {
-    for (let at = 0; at < csv.length; at += 20_000) yield Buffer.from(csv.slice(at, at + 20_000));
-    if (++readings === 2) await pause.pass();
-    yield Buffer.from("LAST-1,1,USD,0\n");
-  }
-  return { pause, file: { name: "slow.csv", open: () => Readable.from(bytes(), { highWaterMark: 1 }) } };
-}
-
 test("importing again updates the orders that it names, keeps the rest, and leaves one record to each", async () => {
   const s = await shop({ orders: `${SHEET}#A-1,10,USD,0\nB-1,20,EUR,5` });
   expect((await s.import(`${SHEET}a-1,15,USD,1\nC-1,500,JPY,0\na-1,15,USD,1`)).text).toContain("Imported 2 orders");
@@ -36,6 +26,10 @@ test("importing again updates the orders that it names, keeps the rest, and leav
     { id: "B-1", currency: "EUR", total: 2000, refunded: 500 },
     3,
   ]);
+});
+
+test("the help names what `orders show` takes", () => {
+  expect(offersOf(refund).map(usageLine)).toContain("orders show ID");
 });
 
 test("payments add up wherever they stand, and one listed twice counts once", async () => {
@@ -58,14 +52,35 @@ test.each([
 
 test("staged rows do not count, and a second import overtakes the first whole", async () => {
   const s = await shop({ orders: `${SHEET}ORD-1,100,USD,0` });
-  const { pause, file } = pausing(many(20_000, 5));
-  const slow = s.import("", { file }).catch((error) => error.message);
+  const pause = gate();
+  const { db } = s.app.engine;
+  const commit = db.commit.bind(db);
+  let batches = 0;
+  db.commit = async (statements) => {
+    if (statements.length >= 1000 && ++batches === 3) await pause.pass();
+    return commit(statements);
+  };
+  const slow = s.import(many(5000, 5)).catch((error) => error.message);
   await pause.reached;
-  expect([storedRows(s) > 1000, (await s.show()).total]).toEqual([true, 10_000]);
+  expect([storedRows(s), (await s.show()).total]).toEqual([2001, 10_000]);
   await s.import(`${SHEET}ORD-2,70,USD,0`);
   pause.open();
   expect(await slow).toContain("nothing was taken from this file");
   expect([(await s.show()).total, (await s.show("ORD-2")).total, storedRows(s)]).toEqual([10_000, 7000, 2]);
+});
+
+test("rows in no order are stored in the order of their keys, so that a commit touches few pages", async () => {
+  const s = await shop();
+  const { db } = s.app.engine;
+  const commit = db.commit.bind(db);
+  const keys = [];
+  db.commit = (statements) => {
+    keys.push(...statements.flatMap(({ params }) => (params[0] === "refund-orders" ? params[1] : [])));
+    return commit(statements);
+  };
+  const count = 45_000;
+  await s.import(SHEET + Array.from({ length: count }, (_, n) => `É-${(n * 7919) % count},5,USD,0\n`).join(""));
+  expect([new Set(keys).size, keys.findIndex((key, at) => key <= keys[at - 1])]).toEqual([count, -1]);
 });
 
 describe("after 30 of 100 were refunded here", () => {
@@ -105,6 +120,24 @@ test("with Stripe, a file adds only what Stripe does not know", async () => {
   expect((await s.show()).refunded).toBe(5000);
 });
 
+test("a refund that went another way is not forgotten when the same total is imported after one at Stripe", async () => {
+  const s = await shop({ stripe: true, orders: `${SHEET}ORD-1,100,USD,20` });
+  await s.after(DAY);
+  await s.approve(await s.ticket(undefined, "30"));
+  await s.import(`${SHEET}ORD-1,100,USD,20`);
+  expect((await s.show()).refunded).toBe(5000);
+});
+
+test("a refund that failed at Stripe and was paid by hand still counts once a file lists it", async () => {
+  const s = await shop({ stripe: true, orders: `${SHEET}ORD-1,100,USD,0` });
+  s.stripe.statusOfNew = "failed";
+  await s.approve(await s.ticket());
+  await s.approve();
+  await s.click(s.ben, s.card(), "Mark paid");
+  await s.import(`${SHEET}ORD-1,100,USD,100`);
+  expect(await s.show()).toMatchObject({ refunded: 10_000, refundable: 0 });
+});
+
 test("an order that is partly refunded by an unknown amount has no balance", async () => {
   const s = await shop({ orders: "order id,total,currency,status\nORD-1,100,USD,partially refunded" });
   await s.ticket();
@@ -126,7 +159,10 @@ test("whatever is imported and refunded in turn, nothing is forgotten, and sweep
       } else refunds.push({ amount, currency: "USD", state: "paid", via: "hand", afterImport: listings.length });
     }
     expect(swept).toEqual(merge(listings));
-    const { refunded } = standingOf({ id: "A", currency: "USD", booked: swept, charges: [], doubts: [] }, refunds);
+    const { refunded } = standingOf(
+      { id: "A", currency: "USD", booked: swept, charges: [], strays: [], doubts: [] },
+      refunds,
+    );
     const here = refunds.reduce((total, { amount }) => total + amount, 0);
     expect(refunded).toBeGreaterThanOrEqual(Math.max(here, reported));
     expect(refunded).toBeLessThanOrEqual(here + reported);

@@ -184,6 +184,18 @@ describe("afterwards", () => {
     expect([(await s.show()).refunded, posts(s).length, (await s.run()).status]).toEqual([10_000, 1, "completed"]);
   });
 
+  test("one that failed cannot be reopened a second time", async () => {
+    const s = await shop({ stripe: true });
+    await s.ticket(undefined, "30");
+    const [{ id: bounced }] = (await s.run()).requests;
+    await s.approve();
+    s.stripe.refunds[0].status = "failed";
+    await s.after(DAY);
+    expect(s.text()).toContain("the customer has not been paid");
+    const { id } = await s.runtime.start("refund", { bounced }, { by: "U0ANA" });
+    expect(await s.runtime.settled(id)).toMatchObject({ status: "stalled", requests: [] });
+  });
+
   test.each([
     ["is released", false, { refunded: 0, reserved: 0 }, "was not made"],
     ["is kept if Stripe made the refund", true, { refunded: 10_000, reserved: 0 }, "did reach Stripe"],

@@ -60,7 +60,7 @@ export async function shop({ stripe: withStripe = false, orders = undefined, ...
         file: { name: "orders.csv", open: () => Readable.from([Buffer.from(csv)]) },
         ...rest,
       }),
-    show: async (id = "ORD-1") => (await call("orders show", { input: id })).value,
+    show: async (id = "ORD-1") => (await call("orders show", { input: { id } })).value,
     ledger: async () => (await call("ledger", {})).file.content,
     async ticket(text = "Order ORD-1 is broken", amount = undefined) {
       if (amount !== undefined) says.adviser = advice(amount);

@@ -23,8 +23,8 @@ export function rowKey({ id, import: number, payments }: Listing): string {
   return `${orderKey(id)}\t${padded(number)}\t${padded(payments[0]?.row)}`;
 }
 
-/** `importedAt` is absent for a sample. */
-export type BookedOrder = ListedOrder & { importedAt?: string };
+/** `finished` dates each import. Both are absent for a sample. */
+export type BookedOrder = ListedOrder & { importedAt?: string; finished?: Imports["finished"] };
 
 export async function importsSoFar(office: Office): Promise<Imports> {
   return (await office.records(catalogue).get(IMPORTS)) ?? NO_IMPORTS;
@@ -40,5 +40,19 @@ export async function bookedOrder(office: Office, id: string): Promise<BookedOrd
   // An import that finished meanwhile may have swept away the rows that counted a moment ago.
   if (Object.keys((await importsSoFar(office)).finished).length !== count) return bookedOrder(office, id);
   const order = merge(found);
-  return order && { ...order, importedAt: finished[order.import] };
+  return order && { ...order, importedAt: finished[order.import], finished };
+}
+
+/** The orders that the imports link to any of these Stripe ids. Reads the whole book, so it is a last resort. */
+export async function ordersPaidWith(office: Office, ids: string[]): Promise<string[]> {
+  if (ids.length === 0) return [];
+  const isLinked = ({ history, payments }: Listing): boolean =>
+    ids.some((id) => history?.stripeIds.includes(id) || payments.some((payment) => payment.id === id));
+  const orders = new Set<string>();
+  for await (const [, row] of office.records(rows).list()) {
+    // The row itself may be staged or superseded.
+    const order = isLinked(row) ? await bookedOrder(office, row.id) : undefined;
+    if (order && isLinked(order)) orders.add(order.id);
+  }
+  return [...orders];
 }

@@ -30,8 +30,8 @@ export const ordersImport = subcommand({
 
 export const ordersShow = subcommand({
   description: "Show what was paid and refunded on an order",
-  input: z.string().trim().min(1).max(100).describe("The order's id"),
-  async run({ input: wanted }, office) {
+  input: z.object({ id: z.string().trim().min(1).max(100).describe("The order's id") }),
+  async run({ input: { id: wanted } }, office) {
     const sources = await readSources(office, wanted);
     if (!sources) throw new CountersignError("unknown_order", `There is no order "${wanted}".`);
     const order = standingOf(sources, (await accountOf(office, sources.id)).refunds);

@@ -17,6 +17,8 @@ export const Order = z.object({
   currency: z.string(),
   source: z.enum(["stripe", "import", "samples"]),
   importedAt: z.string().optional(),
+  /** Only a ticket ties the payments to it, so they may be part of a larger order. */
+  unconfirmed: z.boolean().optional(),
   paid: z.int(),
   refunded: z.int(),
   /** Approved in other runs, and on its way to Stripe. */

@@ -1,4 +1,5 @@
 import type { Office } from "countersign";
+import { accountOf, type Refund } from "../paying/accounts.js";
 import { type Charge, stripeFor } from "../paying/stripe.js";
 import { type BookedOrder, bookedOrder } from "./book.js";
 import { orderKey } from "./listing.js";
@@ -12,6 +13,8 @@ export interface Sources {
   charges: Charge[];
   /** Nothing but the ticket says that the charges belong to this order. */
   unconfirmed: boolean;
+  /** Made here on one of its payments, while that was taken for an order of its own. */
+  strays: Refund[];
   doubts: string[];
 }
 
@@ -41,5 +44,10 @@ export async function readSources(office: Office, id: string, named: string[] = 
 
   const currency = charges[0]?.currency ?? booked?.currency;
   if (!currency) return undefined;
-  return { id: booked?.id ?? charges[0]?.order ?? id, currency, booked, charges, unconfirmed, doubts };
+  const order = booked?.id ?? charges[0]?.order ?? id;
+  const ids = [...(booked?.history.stripeIds ?? []), ...charges.flatMap(({ id, intent = id }) => [id, intent])];
+  const strays: Refund[] = [];
+  for (const key of new Set(ids.map(orderKey)))
+    if (key !== orderKey(order)) strays.push(...(await accountOf(office, key)).refunds);
+  return { id: order, currency, booked, charges, unconfirmed, strays, doubts };
 }

@@ -1,34 +1,44 @@
 import { dayOf } from "../days.js";
 import { formatAmount } from "../money/index.js";
 import { counts, type Refund } from "../paying/accounts.js";
-import { hasFailed } from "../paying/stripe.js";
+import { hasFailed, type StripeRefund } from "../paying/stripe.js";
 import { sum } from "../sum.js";
 import type { BookedOrder } from "./book.js";
 import type { Order } from "./order.js";
 import type { Sources } from "./sources.js";
 
-type Figures = Omit<Order, "id" | "currency" | "importedAt" | "reserved">;
+type Figures = Omit<Order, "id" | "currency" | "importedAt" | "unconfirmed" | "reserved">;
+
+interface Recognised {
+  unlisted: Refund[];
+  unclear: boolean;
+  /** By import, how much of its refunded total was made here. */
+  listedIn: Map<number, number>;
+}
 
 /** Sets what the sources report against the refunds made here, so that none is forgotten or counted twice. */
-export function standingOf(sources: Sources, all: Refund[]): Order {
+export function standingOf(sources: Sources, own: Refund[]): Order {
   const { id, currency, booked, charges } = sources;
   const atStripe = new Set(charges.flatMap(({ refunds }) => refunds.map(({ approval }) => approval)));
-  const ours = all.filter((refund) => counts(refund) && !atStripe.has(refund.approval));
+  const ours = [...sources.strays, ...own].filter((refund) => counts(refund) && !atStripe.has(refund.approval));
   const reserved = ours.filter(({ state }) => state === "reserved");
   const made = ours.filter(({ state }) => state !== "reserved");
+  const hasStripe = charges.length > 0;
   // With Stripe at hand, a file is not needed to recognise a refund that went through it.
-  const exact = charges.length > 0 ? made.filter(({ via }) => via === "stripe") : [];
-  const { unlisted, unclear } = recognise(
-    made.filter((refund) => !exact.includes(refund)),
-    booked,
-  );
-  const figures = charges.length > 0 ? fromStripe(sources) : fromFile(booked as BookedOrder);
-  const besides = [...exact, ...unlisted];
+  const unseen = hasStripe ? made.filter(({ via }) => via === "hand") : made;
+  const { unlisted, unclear, listedIn } = recognise(unseen, booked);
+  const figures = hasStripe ? fromStripe(sources, listedIn) : fromFile(booked as BookedOrder);
+  // Stripe's figures never have a refund that was paid by hand, whatever a file says of it.
+  const besides = hasStripe ? made : unlisted;
 
   const doubts = [...sources.doubts, ...figures.doubts];
-  const refundedAtStripe = charges.some(({ refunded }) => refunded > 0);
-  if (unlisted.length > 0 && (unclear || refundedAtStripe || !figures.knowsRefunds)) {
-    const amount = formatAmount(sum(unlisted, amountOf), currency);
+  const doubted = charges.some(({ refunded }) => refunded > 0)
+    ? unseen
+    : unclear || !figures.knowsRefunds
+      ? unlisted
+      : [];
+  if (doubted.length > 0) {
+    const amount = formatAmount(sum(doubted, amountOf), currency);
     doubts.push(`The records cannot tell whether they include ${amount} refunded here, so the lower balance holds.`);
   }
   const isMixed = [booked ?? sources, ...charges, ...ours].some((each) => each.currency !== currency);
@@ -37,6 +47,7 @@ export function standingOf(sources: Sources, all: Refund[]): Order {
     id,
     currency,
     importedAt: booked?.importedAt,
+    unconfirmed: sources.unconfirmed,
     refunded: figures.refunded + sum(besides, amountOf),
     reserved: sum(reserved, amountOf),
     blocked: isMixed ? "The records of this order are in more than one currency." : figures.blocked,
@@ -52,9 +63,10 @@ export function standingOf(sources: Sources, all: Refund[]): Order {
  * A file gives only a total. A refund made here counts as part of it if a later import raised it by exactly that
  * refund, or by the oldest few together. After any other rise it counts on top, which leaves the lower balance.
  */
-function recognise(made: Refund[], booked?: BookedOrder): { unlisted: Refund[]; unclear: boolean } {
+function recognise(made: Refund[], booked?: BookedOrder): Recognised {
   let unlisted = made;
   const doubted = new Set<Refund>();
+  const listedIn = new Map<number, number>();
   let before = 0;
   for (const report of booked?.history.reports ?? []) {
     const rise = report.refunded - before;
@@ -64,13 +76,14 @@ function recognise(made: Refund[], booked?: BookedOrder): { unlisted: Refund[]; 
     const listed = ways.find((refunds) => sum(refunds, amountOf) === rise);
     if (listed) unlisted = unlisted.filter((refund) => !listed.includes(refund));
     else for (const refund of earlier) if (refund.amount < rise) doubted.add(refund);
+    listedIn.set(report.import, sum(made, amountOf) - sum(unlisted, amountOf));
   }
-  return { unlisted, unclear: unlisted.some((refund) => doubted.has(refund)) };
+  return { unlisted, unclear: unlisted.some((refund) => doubted.has(refund)), listedIn };
 }
 
 function fromFile(booked: BookedOrder): Figures {
-  const refunded = reportedIn(booked);
-  const { told } = booked.history;
+  const { told, reports } = booked.history;
+  const refunded = reports.at(-1)?.refunded ?? 0;
   const payments = booked.payments.filter(({ paid }) => paid > 0);
   return {
     source: booked.importedAt ? "import" : "samples",
@@ -92,7 +105,7 @@ function fromFile(booked: BookedOrder): Figures {
   };
 }
 
-function fromStripe({ booked, charges, currency, unconfirmed }: Sources): Figures {
+function fromStripe({ booked, charges, currency, unconfirmed }: Sources, listedIn: Recognised["listedIn"]): Figures {
   const doubts: string[] = [];
   const charged = sum(charges, ({ paid }) => paid);
   const listed = booked ? sum(booked.payments, ({ paid }) => paid) : charged;
@@ -102,18 +115,28 @@ function fromStripe({ booked, charges, currency, unconfirmed }: Sources): Figure
     );
   if (unconfirmed) {
     const lack = booked ? "ties this payment to the order" : "says which order this payment is for";
-    doubts.push(`The payment comes from the ticket. Nothing on record ${lack}.`);
+    doubts.push(
+      `The payment comes from the ticket. Nothing on record ${lack}, so any amount takes the strictest tier.`,
+    );
   }
 
-  // What a file reports beyond what Stripe had by then went another way, such as store credit.
-  const importedAt = Date.parse(booked?.importedAt ?? "");
-  const byThen = charges.flatMap(({ refunds }) => refunds).filter(({ at }) => at <= importedAt);
-  const elsewhere = booked ? Math.max(0, reportedIn(booked) - sum(byThen, amountOf)) : 0;
+  const refundsBy = (time = ""): StripeRefund[] =>
+    charges.flatMap(({ refunds }) => refunds).filter(({ at }) => at <= Date.parse(time));
+  // What a file reported beyond what Stripe had by then went another way, such as store credit. A later refund at
+  // Stripe does not explain it, however often the same total is imported again.
+  const beyond = (booked?.history.reports ?? []).map(
+    (report) =>
+      report.refunded -
+      (listedIn.get(report.import) ?? 0) -
+      sum(refundsBy(booked?.finished?.[report.import]), amountOf),
+  );
+  const elsewhere = Math.max(0, ...beyond);
   if (elsewhere > 0)
     doubts.push(
       `Conflict: the import has ${formatAmount(elsewhere, currency)} refunded that Stripe has not, so the lower balance holds.`,
     );
-  const isUnexplained = booked?.payments.some(({ partlyRefunded }) => partlyRefunded) && byThen.every(hasFailed);
+  const isUnexplained =
+    booked?.payments.some(({ partlyRefunded }) => partlyRefunded) && refundsBy(booked.importedAt).every(hasFailed);
 
   return {
     source: "stripe",
@@ -130,10 +153,6 @@ function fromStripe({ booked, charges, currency, unconfirmed }: Sources): Figure
     })),
     doubts,
   };
-}
-
-function reportedIn({ history }: BookedOrder): number {
-  return history.reports.at(-1)?.refunded ?? 0;
 }
 
 function amountOf({ amount }: { amount: number }): number {

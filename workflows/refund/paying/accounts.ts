@@ -42,8 +42,11 @@ export const watched = records({
   schema: z.object({ order: z.string(), run: z.string(), due: z.number() }),
 });
 
-/** By approval, the order of each refund that failed after its run had ended. */
-export const bounced = records({ name: "refund-bounced", schema: z.object({ order: z.string(), why: z.string() }) });
+/** By approval, the order of each refund that failed after its run had ended, and the run that took it up. */
+export const bounced = records({
+  name: "refund-bounced",
+  schema: z.object({ order: z.string(), why: z.string(), run: z.string().optional() }),
+});
 
 /** Whether a refund takes from its order's balance. */
 export function counts({ state }: Refund): boolean {

@@ -56,7 +56,7 @@ async function follow(office: PeriodicOffice, refund: Refund): Promise<boolean> 
     // A released refund was never reported as made, and its run was stopped or went on to another approval.
     if (state !== "released") {
       const why = found.failure ?? found.status;
-      await office.records(bounced).update(approval, () => ({ order, why }));
+      await office.records(bounced).update(approval, (known) => known ?? { order, why });
       await tell(
         "failed",
         `failed (${literal(why)}): the customer has not been paid. It has been opened for review again.`,

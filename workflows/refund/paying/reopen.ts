@@ -13,7 +13,10 @@ export const reopen = executor({
   id: "reopen",
   input: Bounced,
   async run({ bounced: approval }, ctx) {
-    const failure = await ctx.records(bounced).get(approval);
+    const failure = await ctx.records(bounced).update(approval, (known) => known && { run: ctx.run.id, ...known });
+    // A second card would say that the customer is unpaid, perhaps after the first has paid them.
+    if (failure && failure.run !== ctx.run.id)
+      throw new StepError("reopened-already", `This refund was already opened again, as ${failure.run}.`);
     const refunds = failure ? (await accountOf(ctx, failure.order)).refunds : [];
     const refund = refunds.find((each) => each.approval === approval);
     const sources = refund && (await readSources(ctx, refund.order, [refund.payment]));

@@ -65,6 +65,7 @@ function changesBetween(shown: Order, now: Order): string[] {
   };
   if ((now.source === "stripe") !== (shown.source === "stripe"))
     changes.push(`The order ${now.source === "stripe" ? "now has a" : "no longer has a"} payment at Stripe.`);
+  if (now.unconfirmed && !shown.unconfirmed) changes.push("The records no longer tie the payment to this order.");
   compare("What was paid", shown.paid, now.paid);
   compare("What is refunded or being refunded", shown.refunded + shown.reserved, now.refunded + now.reserved);
   const totalsAgree = changes.length === 0;

@@ -11,12 +11,14 @@ export type StripeRefund = {
   at: number;
   status: string;
   failure?: string;
-  /** Set if it was made here. */
+  /** Both are set if it was made here. */
   approval?: string;
+  order?: string;
 };
 
 export interface Charge {
   id: string;
+  intent?: string;
   /** As its metadata has it. */
   order?: string;
   currency: string;
@@ -93,17 +95,19 @@ export class Payments {
 
   /** By a charge's id or a payment intent's. Undefined if Stripe does not know it. */
   async charge(id: string): Promise<Charge | undefined> {
-    const intent = id.startsWith("pi_")
-      ? await reading([404], () => this.#stripe.paymentIntents.retrieve(id))
-      : undefined;
-    const chargeId = id.startsWith("pi_") ? (intent?.latest_charge as string | null | undefined) : id;
+    const named = id.startsWith("pi_") ? await this.#intent(id) : undefined;
+    const chargeId = id.startsWith("pi_") ? (named?.latest_charge as string | null | undefined) : id;
     const charge = chargeId && (await reading([404], () => this.#stripe.charges.retrieve(chargeId)));
     if (!charge) return undefined;
+    const intentId = charge.payment_intent as string | null;
+    // Metadata that is put on an intent after the payment does not reach its charge.
+    const intent = named ?? (intentId && !charge.metadata[this.#orderField] ? await this.#intent(intentId) : undefined);
     // Listed second, so that no refund is in the charge's total without being in the list.
     const refunds = await this.refunds(charge.id);
     const listed = sum(refunds, (refund) => (hasFailed(refund) ? 0 : refund.amount));
     return {
       id: charge.id,
+      intent: intent?.id ?? intentId ?? undefined,
       order: charge.metadata[this.#orderField] ?? intent?.metadata[this.#orderField],
       currency: charge.currency.toUpperCase(),
       at: charge.created * 1000,
@@ -112,6 +116,10 @@ export class Payments {
       disputed: charge.disputed,
       refunds,
     };
+  }
+
+  #intent(id: string): Promise<Stripe.PaymentIntent | undefined> {
+    return reading([404], () => this.#stripe.paymentIntents.retrieve(id));
   }
 
   async refunds(charge: string): Promise<StripeRefund[]> {
@@ -151,13 +159,13 @@ async function reading<T>(absent: number[], read: () => Promise<T>): Promise<T |
 }
 
 function refundFrom({ id, amount, created, status, failure_reason, metadata }: Stripe.Refund): StripeRefund {
-  const approval = metadata?.countersign_approval;
   return {
     id,
     amount,
     at: created * 1000,
     status: status ?? "pending",
     failure: failure_reason ?? undefined,
-    approval,
+    approval: metadata?.countersign_approval,
+    order: metadata?.countersign_order,
   };
 }

@@ -1,12 +1,13 @@
 import { executor, type Office, question } from "countersign";
 import { z } from "zod";
 import { literal, quoted } from "../markdown.js";
+import { ordersPaidWith } from "../orders/book.js";
 import { orderKey } from "../orders/listing.js";
 import type { Order } from "../orders/order.js";
 import { readSources, type Sources } from "../orders/sources.js";
 import { standingOf } from "../orders/standing.js";
 import { accountOf } from "../paying/accounts.js";
-import { stripeFor } from "../paying/stripe.js";
+import { type Charge, stripeFor } from "../paying/stripe.js";
 import { CASE, type Case, Ticket } from "./case.js";
 import { type Mentions, mentionsIn, paymentsIn } from "./mentions.js";
 
@@ -61,11 +62,11 @@ async function search(office: Office, { stated, possible, payments }: Mentions):
 
   const stripe = await stripeFor(office);
   const charges = (await Promise.all(payments.map((id) => stripe?.charge(id)))).flatMap((charge) => charge ?? []);
+  const owners = await ownersOf(office, payments, charges);
   const found = new Map<string, Sources>();
   // A Stripe export without an order column lists each payment as an order.
-  for (const name of new Set([...names, ...charges.flatMap(({ order }) => order ?? [])])) {
-    const own = charges.filter(({ order }) => order !== undefined && orderKey(order) === orderKey(name));
-    const sources = await readSources(office, name, own.length > 0 ? payments : []);
+  for (const name of new Set([...stated, ...possible, ...(owners.length > 0 ? owners : payments)])) {
+    const sources = await readSources(office, name, owners.includes(name) ? payments : []);
     if (sources) found.set(orderKey(sources.id), sources);
   }
   const ids = found.size > 0 ? [...found.values()].map(({ id }) => id) : [...new Set(charges.map(({ id }) => id))];
@@ -76,4 +77,16 @@ async function search(office: Office, { stated, possible, payments }: Mentions):
   const sources = id && (payments.length > 0 ? await readSources(office, id, payments) : found.get(orderKey(id)));
   if (!sources) return { problem: `No order is on record as ${(stated.length > 0 ? stated : names).join(" or ")}.` };
   return { order: standingOf(sources, (await accountOf(office, sources.id)).refunds) };
+}
+
+/** The orders that payments belong to. Taken for an order of its own, a payment would escape its order's refunds. */
+async function ownersOf(office: Office, payments: string[], charges: Charge[]): Promise<string[]> {
+  const untagged = charges.filter(({ order }) => order === undefined);
+  const unread = payments.filter((named) => !charges.some(({ id, intent }) => named === id || named === intent));
+  const ids = [...unread, ...untagged.flatMap(({ id, intent }) => (intent ? [id, intent] : id))];
+  const imported = await ordersPaidWith(office, ids);
+  const refundedAs = untagged.flatMap(({ id, refunds }) =>
+    refunds.flatMap(({ order = id }) => (order === id ? [] : order)),
+  );
+  return [...charges.flatMap(({ order }) => order ?? []), ...(imported.length > 0 ? imported : refundedAs.slice(0, 1))];
 }
