@@ -15,7 +15,7 @@ features:
       should_escape: true
     - command: /refund
       description: Triage a customer's ticket, have a refund approved, and pay it once
-      usage_hint: input
+      usage_hint: ticket
       should_escape: true
     - command: /research
       description: Have a research note on a company written and reviewed

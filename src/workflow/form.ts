@@ -99,7 +99,7 @@ function takeEnding(entries: Entries, main: Field, { name, positional }: Field):
   if (ending) [entries[main.name], entries[name]] = [text.slice(0, ending.index), ending[1]];
 }
 
-export function usageOf({ fields }: Form): string {
+export function usageOf({ fields, single }: Form): string {
   const main = fields.find((field) => field.required) ?? fields[0];
   const options = fields
     .filter((field) => field !== main)
@@ -107,7 +107,7 @@ export function usageOf({ fields }: Form): string {
       const option = positional ? name : `--${name} …`;
       return required ? option : `[${option}]`;
     });
-  return [main?.name, ...options].join(" ").trim();
+  return [single ? main?.label.toLowerCase() : main?.name, ...options].join(" ").trim();
 }
 
 function plain(name: string): string {

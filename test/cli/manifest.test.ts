@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { WebClient } from "@slack/web-api";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { loadConfig } from "../../src/cli/config.js";
+import { loadWorkflows } from "../../src/cli/workflows.js";
 import { startSlackStandIn } from "../../src/sandbox/slack/index.js";
 import { METHODS } from "../../src/slack/methods.js";
 import { GENERAL, REVIEW, testSlack } from "../support/slack.js";
@@ -14,6 +16,11 @@ test("manifest.yml is what `countersign manifest` prints", async () => {
   expect(read("manifest.yml")).toBe((await countersign("manifest")).stdout);
 });
 
+test("every usage hint says what to type", () => {
+  const hints = manifest().features.slash_commands.map(({ usage_hint }) => usage_hint.split(" ")[0]);
+  expect(hints).toEqual(["topic", "ticket", "ticker", "topic", "help"]);
+});
+
 test.each(["https://bot.example", "https://bot.example/", "https://bot.example/slack/events"])(
   "--url %s gives HTTP mode, with the folder's own commands",
   async (address) => {
@@ -24,7 +31,7 @@ test.each(["https://bot.example", "https://bot.example/", "https://bot.example/s
     const { features, settings } = parse((await countersign(`manifest --url ${address}`, { cwd })).stdout);
     const url = "https://bot.example/slack/events";
     expect(features.slash_commands).toMatchObject(
-      ["/write", "/announce", "/countersign"].map((command) => ({ command, url })),
+      ["/write", "/refund", "/research", "/brief", "/announce", "/countersign"].map((command) => ({ command, url })),
     );
     expect(settings).toMatchObject({
       socket_mode_enabled: false,
@@ -112,7 +119,9 @@ test.each(manifest().settings.event_subscriptions.bot_events)("without %s, the a
 });
 
 test.each(manifest().features.slash_commands)("$command does something", async ({ command, usage_hint }) => {
-  const t = await testSlack();
+  const cwd = folderWith({});
+  const workflows = await loadWorkflows(cwd, loadConfig({ cwd, env: {} }));
+  const t = await testSlack({ workflows, rehearsal: true, review: { approvers: ["U0BEN"] } });
   await t.done(t.ana.command(GENERAL, `${command} ${usage_hint.split(" ")[0]}`));
   expect(t.lastNote(t.ana)).toMatch(/^Working on|\/countersign stalled/);
 });

@@ -5,7 +5,10 @@ import { loadWorkflows } from "../../src/cli/workflows.js";
 import { StepError } from "../../src/index.js";
 import { countersign, folderWith, oneStep, writeFiles } from "./support.js";
 
+const BUNDLED = ["draft", "refund", "research", "brief", "approval"];
+
 const load = (cwd) => loadWorkflows(cwd, loadConfig({ cwd, env: {} }));
+const ownIn = async (cwd) => (await load(cwd)).slice(BUNDLED.length);
 const namesIn = async (cwd) => (await load(cwd)).map(({ graph }) => graph.name);
 
 test.each([
@@ -24,7 +27,7 @@ test.each([
     "workflows/notes.md": "# Notes",
     "workflows/prompts/writer.txt": "Write.",
   });
-  expect(await namesIn(cwd)).toEqual(["draft", "typed", "plain", "folder"]);
+  expect(await namesIn(cwd)).toEqual([...BUNDLED, "typed", "plain", "folder"]);
   expect((await countersign("run folder x", { cwd })).stdout).toBe("hello\n");
 });
 
@@ -34,7 +37,7 @@ test("a workflow gets the running app's classes, even beside another installed c
     "node_modules/countersign/index.js": 'throw new Error("the other copy was loaded");',
     "workflows/fails.js": oneStep("fails", 'throw new StepError("closed", "The shop is closed.")'),
   });
-  const [, { graph }] = await load(cwd);
+  const [{ graph }] = await ownIn(cwd);
   await expect(graph.start.run("x", {})).rejects.toBeInstanceOf(StepError);
 });
 
@@ -46,8 +49,7 @@ test("each load reads the files afresh, and a shared helper runs once in it", as
     "workflows/z.ts": user("z"),
     "workflows/mark.ts": mark("old"),
   });
-  const marks = async () =>
-    Promise.all((await load(cwd)).slice(1).map(async (each) => (await each.run("x")).outputs[0]));
+  const marks = async () => Promise.all((await ownIn(cwd)).map(async (each) => (await each.run("x")).outputs[0]));
   const [first, second] = await marks();
   expect([first, second]).toEqual([expect.stringMatching(/^old/), first]);
   writeFiles(cwd, { "workflows/mark.ts": mark("new") });
@@ -60,7 +62,12 @@ test("a bundled workflow can be replaced or switched off", async () => {
 
   const off = folderWith({ "countersign.yml": "workflows: { draft: { enabled: false } }" });
   const { features } = parse((await countersign("manifest", { cwd: off })).stdout);
-  expect(features.slash_commands.map(({ command }) => command)).toEqual(["/countersign"]);
+  expect(features.slash_commands.map(({ command }) => command)).toEqual([
+    "/refund",
+    "/research",
+    "/brief",
+    "/countersign",
+  ]);
   expect((await countersign("run draft x", { cwd: off })).stderr).toContain('"draft" is switched off');
 });
 
