@@ -67,7 +67,7 @@ export class Ledger {
   async commit(change: Change): Promise<void> {
     const changes = [change, ...change.children];
     for (const each of changes) this.#hooks.beforeCommit(each);
-    await this.#db.commit(changes.flatMap((each) => [saveRun(each.run), ...each.statements]));
+    await this.#db.commit(changes.flatMap((each) => [saveRun(each.run), ...new Set(each.statements)]));
     for (const each of changes) {
       const held = this.#take(each.run.id, each.store);
       held.snapshot = each.snapshot;

@@ -2,7 +2,8 @@ import { hash } from "node:crypto";
 import type { Json } from "../workflow/json.js";
 import { Damaged, type Database, type Statement } from "./database.js";
 
-const SMALLEST_PART = 400;
+/** Anything shorter stays in its row, where it costs no page of its own. */
+const SMALLEST_PART = 640;
 const ITEMS_PER_CHUNK = 16;
 /** JSON text never holds a raw newline, so one can introduce a reference. */
 const REFERENCE = /\n([\w-]{43})/;
@@ -15,6 +16,8 @@ export class Parts {
   readonly #db: Database;
   readonly #runId: string;
   readonly #stored = new Set<string>();
+  readonly #unstored = new Map<string, Statement>();
+  readonly #read = new Map<string, string>();
   readonly #packed = new WeakMap<object, string>();
   /** The long string last packed, since one draft is usually packed several times in a row. */
   #last: { value: string; json: string; digest: string } | undefined;
@@ -79,11 +82,14 @@ export class Parts {
     if (text.length < SMALLEST_PART) return text;
     const digest = known ?? digestOf(text);
     if (!this.#stored.has(digest)) {
-      statements.push({
+      // One statement for each part, so that a commit which needs it several times writes it once.
+      const insert = this.#unstored.get(digest) ?? {
         sql: "INSERT INTO parts (run_id, digest, text) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
         params: [this.#runId, digest, text],
-        onCommit: () => this.#stored.add(digest),
-      });
+        onCommit: () => this.#stored.add(digest) && this.#unstored.delete(digest),
+      };
+      this.#unstored.set(digest, insert);
+      statements.push(insert);
     }
     return `\n${digest}`;
   }
@@ -93,15 +99,19 @@ export class Parts {
     const pieces = text.split(REFERENCE);
     for (let index = 1; index < pieces.length; index += 2) {
       const digest = pieces[index] as string;
-      const [row] = await this.#db.query<{ text: string }>("SELECT text FROM parts WHERE run_id = ? AND digest = ?", [
-        this.#runId,
-        digest,
-      ]);
-      if (!row || digestOf(row.text) !== digest) throw new Damaged(what);
-      this.#stored.add(digest);
-      pieces[index] = await this.#expand(row.text, what);
+      const expanded = this.#read.get(digest) ?? (await this.#expand(await this.#load(digest, what), what));
+      this.#read.set(digest, expanded);
+      pieces[index] = expanded;
     }
     return pieces.join("");
+  }
+
+  async #load(digest: string, what: string): Promise<string> {
+    const sql = "SELECT text FROM parts WHERE run_id = ? AND digest = ?";
+    const [row] = await this.#db.query<{ text: string }>(sql, [this.#runId, digest]);
+    if (!row || digestOf(row.text) !== digest) throw new Damaged(what);
+    this.#stored.add(digest);
+    return row.text;
   }
 }
 
