@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import type { Clock } from "../runtime/clock.js";
+import { withTimeLimit } from "../runtime/time-limit.js";
 import { CountersignError } from "../workflow/errors.js";
 import { ProblemBody } from "./api/problem.js";
 import { Review } from "./api/review-schemas.js";
@@ -29,22 +30,21 @@ interface Sending {
 
 /** The API of a running server. Every call is safe to repeat, so it rides out a restart. */
 export function apiClient({ url, token, clock, patience, signal }: ClientOptions): Operations {
-  async function attempt(method: string, path: string, { body, key, wait = 0 }: Sending): Promise<[number, string]> {
-    const response = await fetch(`${url}/api/v1${path}`, {
-      method,
-      headers: {
-        authorization: `Bearer ${token}`,
-        "content-type": "application/json",
-        ...(key && { "idempotency-key": key }),
-      },
-      body: body && JSON.stringify(body),
-      redirect: "manual",
-      signal: AbortSignal.any([
-        AbortSignal.timeout(Math.ceil(wait * 1000) + ANSWER_WITHIN),
-        ...(signal ? [signal] : []),
-      ]),
+  function attempt(method: string, path: string, { body, key, wait = 0 }: Sending): Promise<[number, string]> {
+    return withTimeLimit(clock, wait * 1000 + ANSWER_WITHIN, signal, async (limited) => {
+      const response = await fetch(`${url}/api/v1${path}`, {
+        method,
+        headers: {
+          authorization: `Bearer ${token}`,
+          "content-type": "application/json",
+          ...(key && { "idempotency-key": key }),
+        },
+        body: body && JSON.stringify(body),
+        redirect: "manual",
+        signal: limited,
+      });
+      return [response.status, await response.text()];
     });
-    return [response.status, await response.text()];
   }
 
   async function send<T>(result: z.ZodType<T>, method: string, path: string, sending: Sending = {}): Promise<T> {

@@ -18,6 +18,11 @@ export function isExpired({ expiresAt = NEVER }: RequestHead, time: number): boo
   return expiresAt <= time;
 }
 
+/** A caller has as long to send the next version as people had to answer this one. */
+export function nextVersionDue({ policy: { expireAfter }, answer }: RequestHead): number | undefined {
+  return answer && expireAfter !== undefined ? Math.ceil(answer.at + expireAfter) : undefined;
+}
+
 /** When the request next needs looking at. Reminders and escalations wait until `quietUntil`; expiry does not. */
 export function dueAt(request: RequestHead, quietUntil = 0): number | undefined {
   if (request.status !== "open") return undefined;

@@ -99,10 +99,13 @@ function unfitting({ named, latest: { terms }, answer, digest }: Case): Refusal 
   }
 }
 
+export function heldRejection(held: Answer[]): Answer | undefined {
+  return held.find(({ decision }) => decision === "reject");
+}
+
 /** The one answer that held ones amount to: a rejection if there is any, else all of the feedback. */
 export function mergeHeld(held: Answer[]): Answer | undefined {
   const [first, ...rest] = held;
-  const rejection = held.find(({ decision }) => decision === "reject");
   const feedback = held.map((answer) => answer.feedback).join("\n\n");
-  return rejection ?? (first && { ...first, feedback, with: rest.map(({ by }) => by) });
+  return heldRejection(held) ?? (first && { ...first, feedback, with: rest.map(({ by }) => by) });
 }

@@ -4,6 +4,7 @@ import type { History } from "../store/history.js";
 import { latestOfSeries } from "../store/requests.js";
 import type { Transition } from "../workflow/checkpoint.js";
 import { phaseOf } from "../workflow/superstep.js";
+import { watchCaller } from "./awaiting-caller.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { withRoutes } from "./history.js";
@@ -25,7 +26,7 @@ export async function advance(
 
   const hadRequests = change.run.requestCount > 0;
   for (const opened of transition.opened) {
-    // No card, reminder or deadline: people owe nothing here.
+    // No card or reminder: people owe nothing here.
     if (opened.request.askOf === "caller") {
       change.audit({ kind: "caller.asked", facts: { step: opened.task } });
       change.events.push({ type: "caller.asked", view: opened.request.view });
@@ -50,6 +51,7 @@ export async function advance(
   if (phase === "rejected") await withdrawRequests(change);
   if (phase === "waiting") await setWaiting(change);
   else change.setStatus(phase);
+  await watchCaller(change);
 }
 
 export function shortTitle(text: string): string {

@@ -1,8 +1,9 @@
 import { nextWorkingTime } from "../review/calendar.js";
-import { dueAt, escalateAt, isExpired, remindAt } from "../review/deadlines.js";
+import { dueAt, escalateAt, isExpired, nextVersionDue, remindAt } from "../review/deadlines.js";
 import type { RequestHead } from "../review/request.js";
 import { dueRequests, findRequest, postponeRequest, type RequestKey, updateRequest } from "../store/requests.js";
 import { StepError } from "../workflow/errors.js";
+import { sentBack } from "./awaiting-caller.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { DEADLINES_LANE, type DeadlineNotice } from "./notices.js";
@@ -76,8 +77,9 @@ async function fire(core: Core, key: RequestKey, { now, quietUntil, catchUp }: P
     if (caughtUp) await catchUp(key.runId, seen.card);
     await core.ledger.change(key.runId, async (change) => {
       const request = await read(change);
-      if (request?.status !== "open") return;
-      if (!isExpired(request, now)) await prompt(core, change, request, now, quietUntil);
+      if (!request) return;
+      if (request.status !== "open") await giveUpOnCaller(change, request);
+      else if (!isExpired(request, now)) await prompt(core, change, request, now, quietUntil);
       else if (caughtUp || !catchUp) await expire(core, change, request);
     });
     return true;
@@ -94,6 +96,14 @@ async function expire(core: Core, change: Change, request: RequestHead): Promise
   announce(core, change, request, "expiry");
   await withdrawRequests(change);
   change.setStatus("expired");
+}
+
+/** If the caller has answered meanwhile, all that is left is to take the deadline away. */
+async function giveUpOnCaller(change: Change, request: RequestHead): Promise<void> {
+  const due = (await sentBack(change))?.id === request.id ? nextVersionDue(request) : undefined;
+  const overdue = due !== undefined && due <= change.now;
+  change.write([updateRequest(request, overdue ? undefined : due)]);
+  if (overdue) change.setStatus("expired");
 }
 
 async function prompt(core: Core, change: Change, stored: RequestHead, now: number, quietUntil: number): Promise<void> {

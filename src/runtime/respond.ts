@@ -22,6 +22,7 @@ import { cleanStrings, storable } from "../workflow/json.js";
 import { answer as handToTask, passAnswers } from "../workflow/superstep.js";
 import { describeIssues } from "../workflow/values.js";
 import { advance } from "./advance.js";
+import { watchCaller } from "./awaiting-caller.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { UnknownRun } from "./ledger.js";
@@ -201,7 +202,8 @@ async function carryOut(core: Core, change: Change, answer: Answer, { verdict, l
     ]);
   switch (verdict.kind) {
     case "hold":
-      return saveRequest(change, { ...latest, held: [...latest.held, answer] });
+      saveRequest(change, { ...latest, held: [...latest.held, answer] });
+      return watchCaller(change);
     case "count":
       change.events.push({ type: "response", request: latest.id, decision: answer.decision, by: answer.by });
       return saveOpenRequest(core, change, withVote(latest, verdict.vote));

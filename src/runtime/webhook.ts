@@ -1,4 +1,7 @@
+import type { Webhook } from "standardwebhooks";
 import { StepError } from "../workflow/errors.js";
+import { systemClock } from "./clock.js";
+import { withTimeLimit } from "./time-limit.js";
 
 const PATIENCE = 30_000;
 const GONE = 410;
@@ -23,15 +26,14 @@ export async function sendWebhook({ url, secret, id, body, now, signal }: Webhoo
     "content-type": "application/json",
     "webhook-id": id,
     "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-    "webhook-signature": await sign(secret, id, now, body),
+    "webhook-signature": (await signerFor(secret)).sign(id, now, body),
   };
-  const limited = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]);
-  const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: limited }).catch(
-    () => {
-      // The cause stays out, since it can quote the address.
-      throw new StepError(WEBHOOK_FAILED, "The webhook did not answer.", { transient: true });
-    },
-  );
+  const response = await withTimeLimit(systemClock, PATIENCE, signal, (limited) =>
+    fetch(url, { method: "POST", headers, body, redirect: "manual", signal: limited }),
+  ).catch(() => {
+    // The cause stays out, since it can quote the address.
+    throw new StepError(WEBHOOK_FAILED, "The webhook did not answer.", { transient: true });
+  });
   await response.body?.cancel().catch(() => {});
   if (response.ok) return;
   throw new StepError(WEBHOOK_FAILED, `The webhook answered ${response.status}.`, {
@@ -40,12 +42,12 @@ export async function sendWebhook({ url, secret, id, body, now, signal }: Webhoo
   });
 }
 
-async function sign({ env, value }: WebhookMessage["secret"], id: string, now: Date, body: string): Promise<string> {
+export async function signerFor({ env, value }: WebhookMessage["secret"]): Promise<Webhook> {
   const { Webhook } = await import("standardwebhooks");
   try {
-    return new Webhook(value).sign(id, now, body);
+    return new Webhook(value);
   } catch {
     const message = `${env} must hold a webhook secret: whsec_ and then base64. Mend it and restart.`;
-    throw new StepError(WEBHOOK_FAILED, message, { untouched: true });
+    throw new StepError(WEBHOOK_FAILED, message, { untouched: true, transient: true });
   }
 }

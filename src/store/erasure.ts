@@ -8,7 +8,7 @@ export function isForgotten({ step, status }: Pick<Run, "step" | "status">): boo
   return step === FORGOTTEN_STEP && hasEnded(status);
 }
 
-const RUN_TABLES = ["parts", "checkpoints", "notes", "requests", "involvement", "effects", "posts"];
+const RUN_TABLES = ["parts", "checkpoints", "notes", "requests", "involvement", "effects", "posts", "idempotency_keys"];
 
 /** Deletes all that is kept for a run but its own row and the facts in its chain. */
 export function eraseContent(runId: string): Statement[] {

@@ -1,6 +1,6 @@
 import type { Database, Statement } from "./database.js";
 
-/** What a caller's key was first used for. Both are digests, so nothing here has to be erased with the run. */
+/** What a caller's key was first used for. Digests can confirm a guess at the content, so this is erased with the run. */
 export interface KeyUse {
   key: string;
   fingerprint: string;

@@ -118,6 +118,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       fingerprint TEXT NOT NULL,
       run_id TEXT NOT NULL
     ) ${clustered};
+    CREATE INDEX idempotency_keys_by_run ON idempotency_keys (run_id);
 
     CREATE TABLE marks (
       name TEXT PRIMARY KEY,

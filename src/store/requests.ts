@@ -63,7 +63,7 @@ export function dueRequests(db: Database, now: number, limit: number): Promise<R
 
 export function postponeRequest({ runId, ordinal }: RequestKey, dueAt: number): Statement {
   return {
-    sql: "UPDATE requests SET due_at = ? WHERE run_id = ? AND ordinal = ? AND status = 'open'",
+    sql: "UPDATE requests SET due_at = ? WHERE run_id = ? AND ordinal = ? AND due_at IS NOT NULL",
     params: [dueAt, runId, ordinal],
   };
 }

@@ -40,6 +40,7 @@ test("every route needs its scope", async () => {
   const lacking = { runs: await t.caller("asker", ["reviews"]), reviews: await t.caller("starter", ["runs"]) };
   for (const route of ENDPOINTS)
     expect([route.name, (await hit(lacking[route.scope], route, "any")).status]).toEqual([route.name, 403]);
+  expect((await lacking.reviews.post("/runs", { workflow: "approval", input: DEPLOY })).status).toBe(403);
 });
 
 test("on every route, another caller's run is as one that does not exist, except to an admin", async () => {
@@ -107,6 +108,13 @@ test("malformed bodies and parameters get a 4xx that says why", async () => {
   expect((await t.ci.post("/runs", { workflow: "draft", input: {} })).body.detail).toContain("topic");
   expect((await t.ci.post("/reviews", { title: " " })).body.detail).toContain("title");
   expect((await t.ci.get("/nothing")).body.code).toBe("no-such-route");
+});
+
+test("MCP takes no batch, which could ask for any number of answers at once", async () => {
+  const t = await testApi();
+  const batch = [1, 2].map((id) => ({ jsonrpc: "2.0", id, method: "tools/list" }));
+  const { body } = await t.ci.post("/mcp", batch, { accept: "application/json, text/event-stream" });
+  expect(body.code).toBe("no-batches");
 });
 
 test("an oversized body gets its 413 before it has all been sent", async () => {

@@ -1,7 +1,11 @@
-import { expect, test } from "vitest";
+import { getEventListeners } from "node:events";
+import { expect, onTestFinished, test } from "vitest";
+import { apiClient } from "../../src/http/client.js";
+import { serve } from "../../src/http/server.js";
+import { fakeClock } from "../../src/testing/fake-clock.js";
 import { countersign } from "../cli/support.js";
 import { labels, REVIEW, textOf } from "../support/slack.js";
-import { testApi } from "./support.js";
+import { LOCAL, testApi } from "./support.js";
 
 const ask = (t, args, input) =>
   countersign(["ask", ...args], { env: { COUNTERSIGN_URL: t.url, COUNTERSIGN_TOKEN: t.ci.token }, input });
@@ -29,9 +33,21 @@ test("when its time is up, ask withdraws its card, unless a key lets it come bac
 
   expect((await t.done(ask(t, ["Deploy?", "--timeout", "1ms", "--key", "größe 1"]))).code).toBe(6);
   await t.click(t.ben, t.reviewCard(), "Approve");
-  expect(JSON.parse((await ask(t, ["Deploy?", "--key", "größe 1", "--json"])).stdout).status).toBe("approved");
+  const { stdout, stderr } = await ask(t, ["Deploy?", "--key", "größe 1", "--json"]);
+  expect(JSON.parse(stdout).status).toBe("approved");
+  expect(stderr).toContain(`Nobody was asked: this key's answer was given at ${JSON.parse(stdout).decidedAt}`);
   expect((await ask(t, ["Drop the database?", "--key", "größe 1"])).code).toBe(1);
   expect(t.cards(REVIEW)).toHaveLength(2);
+});
+
+test("a server that takes a call and never answers is given up on", async () => {
+  const clock = fakeClock();
+  const { url, close } = await serve(LOCAL, () => clock.advance(60_000));
+  onTestFinished(close);
+  const { signal } = new AbortController();
+  const client = apiClient({ url, token: "cs_any", clock, patience: 1000, signal });
+  await expect(client.awaitReview("any", 30)).rejects.toThrow("does not answer");
+  expect(getEventListeners(signal, "abort")).toEqual([]);
 });
 
 test("no mistake makes ask exit 0", async () => {

@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
-import { textOf } from "../support/slack.js";
+import { REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, testApi } from "./support.js";
 
 async function connect(t, { token }) {
@@ -41,6 +41,16 @@ test("only an approval reads as one: not a timeout, and not feedback", async () 
     by: ["U0BEN"],
   };
   expect(await call("wait_for_approval", { id })).toMatchObject(approved);
+});
+
+test("asking the same again never brings an earlier approval back", async () => {
+  const t = await testApi();
+  const call = await connect(t, t.ci);
+  const requests = [DEPLOY, { ...DEPLOY, idempotencyKey: "deploy" }];
+  for (const request of requests) await call("request_approval", request);
+  for (const card of t.cards(REVIEW)) await t.click(t.ben, card, "Approve");
+  expect(await call("request_approval", requests[0])).toMatchObject(NOT_APPROVED);
+  expect((await call("request_approval", requests[1])).isError).toBe(true);
 });
 
 test("tools keep to the token's scopes and runs, and an error reads as no approval", async () => {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
+import { dueRequests } from "../../src/store/requests.js";
 import { labels, NEWS, REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, testApi } from "./support.js";
 
@@ -89,15 +90,84 @@ test("a version that people can still approve, or have approved, cannot be repla
   expect(await t.ci.read(`/reviews/${id}`)).toMatchObject({ status: "approved", version: 1, ...DEPLOY });
 });
 
-test.each([
-  ["name the window", { status: "revise", feedback: "name the window" }],
-  ["reject: too late", { status: "rejected", feedback: "too late" }],
-])('"%s", sent while the caller is revising, answers its next version', async (reply, expected) => {
+test("a call that is repeated late is not given the approval of a newer text", async () => {
+  const t = await testApi();
+  const ask = () => t.ci.post("/reviews", DEPLOY, { "idempotency-key": "deploy-1.4" });
+  const { id } = (await ask()).body;
+  await t.reply(t.ben, t.reviewCard(), "shorter");
+  await t.ci.submit(id, 2, SECOND);
+  await t.reply(t.ben, t.reviewCard(), "only staging");
+  const third = { title: "Deploy 1.4 to staging?" };
+  await t.ci.submit(id, 3, third);
+  await t.click(t.ben, t.reviewCard(), "Approve");
+
+  for (const { status, body } of [await ask(), await t.ci.submit(id, 1, DEPLOY), await t.ci.submit(id, 2, SECOND)])
+    expect([status, body.code, body.detail]).toEqual([409, "superseded", expect.stringContaining(id)]);
+  expect((await t.ci.submit(id, 3, third)).body.status).toBe("approved");
+});
+
+test("feedback sent while the caller is revising answers its next version", async () => {
   const t = await testApi();
   const id = await t.ci.ask();
   await t.reply(t.ben, t.reviewCard(), "shorter");
-  await t.reply(t.chloe, t.reviewCard(), reply);
-  expect((await t.ci.submit(id, 2, SECOND)).body).toMatchObject({ ...expected, version: 2, by: ["U0CHLOE"] });
+  await t.reply(t.chloe, t.reviewCard(), "name the window");
+  const { body } = await t.ci.submit(id, 2, SECOND);
+  expect(body).toMatchObject({ status: "revise", feedback: "name the window", version: 2, by: ["U0CHLOE"] });
+});
+
+const REJECTED = { status: "rejected", version: 1, by: ["U0CHLOE"], feedback: "too late" };
+
+test("a rejection sent while the caller is revising ends the review at once", async () => {
+  const t = await testApi();
+  const id = await t.ci.ask();
+  await t.reply(t.ben, t.reviewCard(), "shorter");
+  await t.reply(t.chloe, t.reviewCard(), "reject: too late");
+  expect(await t.ci.read(`/reviews/${id}`)).toMatchObject(REJECTED);
+  expect(textOf(t.reviewCard())).toMatch(/Rejected\* by <@U0CHLOE>[\s\S]*too late/);
+  expect((await t.ci.submit(id, 2, SECOND)).body.detail).toContain("is rejected");
+});
+
+test("so does one that comes before the caller has been asked", async () => {
+  const t = await testApi();
+  const id = await t.ci.ask();
+  await t.done(
+    Promise.all([
+      t.runtime.respond(`${id}.1`, { decision: "revise", feedback: "shorter", by: "U0BEN" }),
+      t.runtime.respond(`${id}.1`, { decision: "reject", feedback: "too late", by: "U0CHLOE" }),
+    ]),
+  );
+  expect(await t.ci.read(`/reviews/${id}`)).toMatchObject(REJECTED);
+});
+
+test("a review expires if its next version does not come in time, and only then", async () => {
+  const t = await testApi({ review: { expireAfter: "60m" } });
+  const minutes = (count) => t.after(count * 60_000);
+  const id = await t.ci.ask();
+  const status = async () => (await t.ci.read(`/reviews/${id}`)).status;
+  await minutes(30);
+  await t.reply(t.ben, t.reviewCard(), "shorter");
+  await minutes(50);
+  expect((await t.ci.submit(id, 2, SECOND)).body.status).toBe("pending");
+  await t.reply(t.ben, t.reviewCard(), "shorter still");
+  await minutes(50);
+  await t.reply(t.chloe, t.reviewCard(), "name the window");
+  await t.restart();
+  expect(await status()).toBe("revise");
+  await minutes(11);
+  expect(await status()).toBe("expired");
+  expect(textOf(t.reviewCard())).toContain("No new version came");
+  expect(await dueRequests(t.app.engine.db, Number.MAX_SAFE_INTEGER, 1)).toEqual([]);
+});
+
+test("the card shows all of a program's text, and excepts no requester", async () => {
+  const t = await testApi();
+  const body =
+    '<!-- one -->\n\n[two]: https://three.example "four"\n\n![five](https://six.example)\n\n```seven eight\n```';
+  await t.ci.ask({ title: `${"Long ".repeat(300)}zero`, body });
+  for (const word of ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"])
+    expect(textOf(t.reviewCard())).toContain(word);
+  expect(textOf(t.reviewCard())).toContain("any full member");
+  expect(JSON.stringify(t.reviewCard())).not.toContain("but the requester");
 });
 
 test("while the caller is awaited, people are shown no card and get no reminder", async () => {

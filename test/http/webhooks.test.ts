@@ -4,6 +4,7 @@ import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../src/http/server.js";
 import approval from "../../workflows/approval/index.js";
+import { countersign, folderWith } from "../cli/support.js";
 import { labels, REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, LOCAL, testApi } from "./support.js";
 
@@ -69,11 +70,53 @@ test("a failing webhook is in the stalled list, and is sent the same, in order, 
   expect((await t.ci.read("/runs?stalled=true")).runs).toEqual([]);
 });
 
-test("with no secret, nothing is sent and the stalled list names the variable", async () => {
-  const { t, receiver } = await withReceiver({ env: {} });
+test.each([undefined, "whsec_", "not base64!"])("the app does not start with the secret %s", async (value) => {
+  const { url, close } = await serve(LOCAL, (_request, response) =>
+    response.end('{"ok":false,"error":"invalid_auth"}'),
+  );
+  onTestFinished(close);
+  const webhooks = { ci: { url, secret: { env: "CI_SECRET" } } };
+  const cwd = folderWith({ "countersign.yml": JSON.stringify({ workflows: { approval: { webhooks } } }) });
+  const slack = { SLACK_BOT_TOKEN: "xoxb-1", SLACK_SIGNING_SECRET: "secret", SLACK_API_URL: url };
+  const env = {
+    ...slack,
+    OPENAI_API_KEY: "key",
+    OPENAI_BASE_URL: url,
+    OPENAI_MODEL: "model",
+    HOST: LOCAL.host,
+    PORT: "0",
+    CI_SECRET: value,
+  };
+  const { code, stdout, stderr } = await countersign("start", { cwd, env });
+  expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/workflows.approval.webhooks.ci .*CI_SECRET/)]);
+});
+
+test("a rejection during a revision follows the revise, which stays as it was", async () => {
+  const { t, receiver } = await withReceiver();
+  receiver.status = 500;
+  await t.reply(t.ben, t.reviewCard(), "shorter");
+  await t.reply(t.chloe, t.reviewCard(), "reject: too late");
+  receiver.status = 204;
+  await t.after(60_000);
+  expect(receiver.got.pop().data).toMatchObject({ status: "rejected", by: ["U0CHLOE"], feedback: "too late" });
+  for (const { data } of receiver.got)
+    expect(data).toMatchObject({ status: "revise", by: ["U0BEN"], feedback: "shorter" });
+});
+
+test("forgetting a review erases its key and its unsent webhooks", async () => {
+  const { t, receiver } = await withReceiver();
+  receiver.status = 500;
+  const { id } = (await t.ci.post("/reviews", { ...DEPLOY, webhook: "ci" }, { "idempotency-key": "k" })).body;
   await t.click(t.ben, t.reviewCard(), "Approve");
-  expect(receiver.got).toEqual([]);
-  expect((await t.ci.read("/runs?stalled=true")).runs[0].trouble.message).toContain("CI_SECRET");
+  const stored = () =>
+    t.app.engine.db.query(
+      "SELECT 1 FROM idempotency_keys WHERE run_id = ? UNION ALL SELECT 1 FROM outbox WHERE run_id = ?",
+      [id, id],
+    );
+  expect(await stored()).toHaveLength(2);
+  expect((await t.cli(`runs forget ${id}`)).code).toBe(0);
+  expect(await stored()).toEqual([]);
+  expect((await t.ci.get(`/reviews/${id}`)).status).toBe(410);
 });
 
 test("a rehearsal sends no webhook", async () => {

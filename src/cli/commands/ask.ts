@@ -36,6 +36,8 @@ export const ask: Command = async (args, shell) => {
 
   const patience = Math.min(FIRST_PATIENCE, timeout ?? FIRST_PATIENCE);
   let review = await apiClient({ ...server, patience }).requestReview({ ...text, policy }, key);
+  if (key && review.decidedAt)
+    print(shell.stderr, `Nobody was asked: this key's answer was given at ${review.decidedAt}.`);
   review = await untilStopped(timeout, (signal) =>
     answerTo(review, apiClient({ ...server, patience: Number.POSITIVE_INFINITY, signal }), signal, shell),
   );

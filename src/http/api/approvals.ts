@@ -27,8 +27,8 @@ export async function requestReview(
   const { engine } = call.api;
   graphNamed(engine, APPROVAL);
   requireNamed("policies", policy, engine.options.settings?.[APPROVAL]?.policies);
-  requireNamed("webhooks", webhook, webhookTargets(engine));
-  return readReview(call, await startRun(call, { workflow: APPROVAL, input, policy, webhook }, key));
+  requireNamed("webhooks", webhook, webhookTargets(engine.options.settings));
+  return readVersion(call, await startRun(call, { workflow: APPROVAL, input, policy, webhook }, key), 1);
 }
 
 export async function readReview(call: Call, id: string): Promise<Review> {
@@ -85,13 +85,21 @@ export async function submitVersion(call: Call, id: string, number: number, text
     if (stall) throw new Problem(503, stall.cause, stall.message);
   }
   await runtime.settled(id);
-  return readReview(call, id);
+  return readVersion(call, id, number);
 }
 
 export async function cancelReview(call: Call, id: string): Promise<Review> {
   const { run } = await findReview(call, id);
   if (run.status !== "cancelled") await call.api.runtime.cancel(id, { by: call.caller.id });
   return readReview(call, id);
+}
+
+/** A call that is repeated late must not take the answer to a newer text for the answer to its own. */
+async function readVersion(call: Call, id: string, version: number): Promise<Review> {
+  const review = await readReview(call, id);
+  if (review.version === version) return review;
+  const detail = `This text is version ${version} of the review ${id}, and version ${review.version} has replaced it.`;
+  throw new Problem(409, "superseded", detail);
 }
 
 async function findReview({ api: { engine }, caller }: Call, id: string): Promise<{ run: Run; latest: RequestHead }> {

@@ -1,3 +1,4 @@
+import { heldRejection } from "../../review/judge.js";
 import type { RequestHead } from "../../review/request.js";
 import { iso } from "../../runtime/views.js";
 import type { Database } from "../../store/database.js";
@@ -28,8 +29,10 @@ export async function describeReview(
   head: RequestHead,
   status: Review["status"],
 ): Promise<Review> {
-  const { subject, version, digest, votes, answer } = await withContent(runStore(db, run.id), head);
+  const { subject, version, digest, votes, answer: given, held } = await withContent(runStore(db, run.id), head);
   const review = { id: run.id, status, version, digest, ...(subject as Version), policy: run.origin?.policy };
+  // A rejection need not wait for the next version.
+  const answer = (status === "rejected" && heldRejection(held)) || given;
   if (status === "pending") return { ...review, by: [] };
   if (status === "expired" || status === "cancelled" || !answer)
     return { ...review, by: [], decidedAt: iso(run.since) };

@@ -6,9 +6,11 @@ import { Conflict } from "../../store/database.js";
 import { findKeyUse, type KeyUse, useKey } from "../../store/idempotency.js";
 import type { Origin } from "../../store/runs.js";
 import { digestOf, sha256, storable } from "../../workflow/json.js";
+import { requireScope } from "./caller.js";
 import type { Call } from "./endpoint.js";
 import { Problem } from "./problem.js";
 import { IdempotencyKey } from "./run-schemas.js";
+import { APPROVAL } from "./webhooks.js";
 
 export const KeyHeader = z.object({ "idempotency-key": IdempotencyKey });
 
@@ -21,6 +23,7 @@ export interface Start extends Pick<Origin, "policy" | "webhook"> {
 /** Starts a run for a program, once per key, and returns its id. The key commits with the run. */
 export async function startRun(call: Call, start: Start, key: string | undefined): Promise<string> {
   const { engine } = call.api;
+  if (start.workflow === APPROVAL) requireScope(call.caller, "reviews");
   const use = key === undefined ? undefined : useOf(call, start, key);
   const earlier = use && (await findKeyUse(engine.db, use.key));
   if (earlier && earlier.fingerprint !== use.fingerprint)

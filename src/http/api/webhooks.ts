@@ -1,13 +1,13 @@
+import { setMaxListeners } from "node:events";
 import { z } from "zod";
-import type { Core } from "../../runtime/core.js";
 import type { WebhookNotice } from "../../runtime/notices.js";
 import { iso } from "../../runtime/views.js";
-import { sendWebhook, WEBHOOK_FAILED } from "../../runtime/webhook.js";
+import { sendWebhook, signerFor, WEBHOOK_FAILED, type WebhookMessage } from "../../runtime/webhook.js";
 import type { StoredMail } from "../../store/mail.js";
 import { findRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { findRun } from "../../store/runs.js";
-import { StepError } from "../../workflow/errors.js";
+import { CountersignError, StepError } from "../../workflow/errors.js";
 import type { Api } from "./api.js";
 import { Review } from "./review-schemas.js";
 import { describeReview, statusOf } from "./review-view.js";
@@ -26,13 +26,28 @@ export const WebhookBody = z.object({
 type Targets = Record<string, { url: string; secret: { env: string } }>;
 
 /** The workflow declares these settings, and they were checked at start-up. */
-export function webhookTargets({ options }: Core): Targets {
-  return (options.settings?.[APPROVAL] as { webhooks?: Targets } | undefined)?.webhooks ?? {};
+export function webhookTargets(settings: Record<string, object> = {}): Targets {
+  return (settings[APPROVAL] as { webhooks?: Targets } | undefined)?.webhooks ?? {};
+}
+
+/** For start-up: otherwise a bad secret would come to light only once people have decided. */
+export async function checkWebhookSecrets(settings: Record<string, object>, env: Api["env"]): Promise<void> {
+  for (const [name, target] of Object.entries(webhookTargets(settings))) {
+    await signerFor(secretOf(target, env)).catch(({ message }: StepError) => {
+      throw new CountersignError("config", `workflows.${APPROVAL}.webhooks.${name} cannot be signed. ${message}`);
+    });
+  }
+}
+
+function secretOf({ secret }: Targets[string], env: Api["env"]): WebhookMessage["secret"] {
+  return { env: secret.env, value: env[secret.env]?.trim() ?? "" };
 }
 
 /** Receivers that hang could otherwise take all of the outbox's lanes, and hold the cards up. */
 export function webhookSender(api: Api): (mail: StoredMail) => Promise<void> {
   let underWay = 0;
+  // Each one under way listens for the stop.
+  setMaxListeners(0, api.closing);
   return async (mail) => {
     if (underWay >= MOST_AT_ONCE)
       throw new StepError(WEBHOOK_FAILED, "It has to wait its turn.", { retryAfterMs: 1000 });
@@ -48,12 +63,10 @@ async function deliverWebhook({ engine, env, closing }: Api, { runId = "", paylo
   const [run, request] = [await findRun(db, runId), await findRequest(runStore(db, runId), ordinal)];
   if (!run || !request) return;
   if (options.rehearsal) return log.info({ run: runId }, "This is a rehearsal, so no webhook was sent");
-  const target = webhookTargets(engine)[name];
+  const target = webhookTargets(options.settings)[name];
   if (!target)
     return log.warn({ run: runId, webhook: name }, "A webhook was dropped, since it is no longer configured");
-  const secret = { ...target.secret, value: env[target.secret.env]?.trim() ?? "" };
-  if (!secret.value)
-    throw new StepError(WEBHOOK_FAILED, `The webhook "${name}" has no secret. Set ${target.secret.env} and restart.`);
+  const secret = secretOf(target, env);
 
   const data = await describeReview(db, run, request, statusOf(runStatus, request));
   const body = JSON.stringify({ type: `review.${data.status}`, timestamp: iso(at), data } satisfies z.input<

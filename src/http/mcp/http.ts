@@ -18,6 +18,8 @@ export async function serveMcp(call: Call, request: Request, response: Response)
     throw new Problem(405, "no-sessions", "This MCP server keeps no sessions, and takes only POST.");
   }
   const message = await readJson(request);
+  // One small batch could ask for thousands of long answers, all to be held at once.
+  if (Array.isArray(message)) throw new Problem(400, "no-batches", "Send one JSON-RPC message per request.");
   const server = mcpServer(operationsOf(call), call.api.version);
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
   response.once("close", () => server.close());

@@ -37,9 +37,10 @@ export function mcpServer(operations: Operations, version: string): McpServer {
     {
       ...aboutReviews,
       description: `Asks people in Slack to approve an action, and returns at once. Then call wait_for_approval. ${RULE}`,
-      inputSchema: NewReview.omit({ webhook: true }).extend({ idempotencyKey: IdempotencyKey }),
+      // No idempotency key: a model that made the same one up on another day would be handed that day's approval.
+      inputSchema: NewReview.omit({ webhook: true }),
     },
-    ({ idempotencyKey, ...review }) => reviewResult(operations.requestReview(review, idempotencyKey)),
+    (review) => reviewResult(operations.requestReview(review)),
   );
   server.registerTool(
     "wait_for_approval",

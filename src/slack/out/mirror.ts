@@ -115,7 +115,7 @@ async function mirrorCard(desk: Desk, picture: Picture, number: number, head: Re
       channel: root.channel,
       thread: root.ts,
     };
-    await poster.postOnce(place, () => turnAnnouncement(open, turn, awaited));
+    await poster.postOnce(place, () => turnAnnouncement(run, open, turn, awaited));
   }
   const { channel } = root;
   for (const person of open.askOf ? [] : await desk.people.unreached(awaited ?? [], channel)) {
@@ -156,7 +156,7 @@ async function announce(
   const previous = earlier[since] && (await withContent(store, earlier[since]));
   const answers = earlier.slice(since).flatMap(({ answer }) => answer ?? []);
   const place = { ...thread, name: postName.announcement(request.ordinal), begins: request.ordinal };
-  await poster.postOnce(place, () => versionAnnouncement(request, awaited, previous, answers));
+  await poster.postOnce(place, () => versionAnnouncement(run, request, awaited, previous, answers));
 }
 
 async function tellRequester(desk: Desk, { run, store, requests, posts }: Picture): Promise<void> {

@@ -1,4 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
+import { heldRejection } from "../../review/judge.js";
 import type { StoredRequest } from "../../review/request.js";
 import { hasEnded, type Run } from "../../store/runs.js";
 import {
@@ -43,7 +44,7 @@ export function card(state: CardState): Message {
     `${run.workflow} \`${run.id}\``,
   ];
   const content = pages.length > 1 && request ? tooLong(request, pages.length) : (pages[0] ?? []);
-  const waiting = request?.status === "open" ? ` Waiting for ${awaitedText(request, state.awaited)}.` : "";
+  const waiting = request?.status === "open" ? ` Waiting for ${awaitedText(run, request, state.awaited)}.` : "";
   return {
     text: `${safe(title)}.${waiting}`,
     blocks: [
@@ -62,7 +63,10 @@ function tooLong({ view, version }: StoredRequest, parts: number): KnownBlock[] 
 }
 
 function standing(state: CardState, request: StoredRequest): KnownBlock[] {
-  const { answer, status, version } = request;
+  const rejection = state.run.status === "rejected" ? heldRejection(request.held) : undefined;
+  const { version } = request;
+  const { answer, status } =
+    rejection && state.reportsRun ? { answer: rejection, status: "rejected" as const } : request;
   if (status === "open")
     return state.begun ? invitation(state, request) : [context(`Version ${version} is being posted to the thread…`)];
   if (status === "expired")
@@ -97,14 +101,14 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
 }
 
 function heldNotice(held: StoredRequest["held"]): string {
-  const rejection = held.find(({ decision }) => decision === "reject");
+  const rejection = heldRejection(held);
   if (rejection) return ` ${mention(rejection.by)} has rejected it meanwhile, which will be applied.`;
   return held.length > 0
     ? ` Further feedback from ${mentions([...new Set(held.map(({ by }) => by))])} will be applied next.`
     : "";
 }
 
-function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[] {
+function invitation({ run, awaited }: CardState, request: StoredRequest): KnownBlock[] {
   const { id, terms, policy, expiresAt } = request;
   const reject = button("reject", terms.kind === "question" ? "Decline" : request.askOf ? "Discard" : "Reject", id, {
     style: "danger",
@@ -112,7 +116,7 @@ function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[
   const expiry = expiresAt === undefined ? "" : ` It expires ${when(expiresAt)}.`;
   if (terms.kind === "question") {
     return [
-      section(`*Who may answer:* ${awaitedText(request, awaited)}.${expiry}`),
+      section(`*Who may answer:* ${awaitedText(run, request, awaited)}.${expiry}`),
       actions(button("answer", terms.button ?? "Answer", id, { style: "primary" }), reject),
     ];
   }
@@ -128,7 +132,9 @@ function invitation({ awaited }: CardState, request: StoredRequest): KnownBlock[
     transferable && button("hand-over", "Hand over", id),
   ];
   return [
-    section(request.askOf ? "*Only you can see this.* Polish it, then send it for review." : tally(request, awaited)),
+    section(
+      request.askOf ? "*Only you can see this.* Polish it, then send it for review." : tally(run, request, awaited),
+    ),
     actions(...buttons.filter((each) => each !== false)),
     context(`Or reply in the thread: ${replies}. Start with \`//\` or a mention to just discuss.${expiry}`),
   ];
@@ -139,5 +145,7 @@ function report({ run, request }: CardState): KnownBlock[] {
   if (run.activity) return [context(`:hourglass_flowing_sand: ${safe(run.activity)}`)];
   if (run.origin?.resumedAs) return [context(`It goes on as \`${run.origin.resumedAs}\`, on a new card.`)];
   if (run.status === "cancelled") return [context(`The run was cancelled, ${when(run.since)}.`)];
+  if (run.status === "expired" && request?.status === "revised")
+    return [section(`:hourglass: *Expired* ${when(run.since)}. No new version came.`)];
   return request ? [] : [context(hasEnded(run.status) ? `The run is ${run.status}.` : "Working on it…")];
 }

@@ -17,7 +17,7 @@ export interface Overdue {
 }
 
 export function reminder({ run, request, awaited, escalatedTo }: Overdue): Message {
-  const waiting = `has been waiting for ${awaitedText(request, awaited)} since ${when(request.waitingSince)}.`;
+  const waiting = `has been waiting for ${awaitedText(run, request, awaited)} since ${when(request.waitingSince)}.`;
   if (escalatedTo)
     return say(
       `:rotating_light: *Escalated to ${mentions(escalatedTo)}.* This ${waiting} Escalation makes nobody an approver; \`/countersign show ${run.id}\` has a Nudge button.`,

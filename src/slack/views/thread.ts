@@ -25,6 +25,7 @@ export function versionPart({ version }: StoredRequest, pages: KnownBlock[][], i
 
 /** The post with which a version begins: who is awaited, what was asked for, and what changed since `previous`. */
 export function versionAnnouncement(
+  run: Run,
   request: StoredRequest,
   awaited: string[] | undefined,
   previous: StoredRequest | undefined,
@@ -57,18 +58,23 @@ export function versionAnnouncement(
     const restorable = previous.terms.kind === "review" && previous.terms.editable !== undefined;
     if (restorable) blocks.push(actions(button("restore", `Restore version ${previous.version}`, previous.id)));
   }
-  return say(`${headline} Waiting for ${awaitedText(request, awaited)}.`, ...blocks);
+  return say(`${headline} Waiting for ${awaitedText(run, request, awaited)}.`, ...blocks);
 }
 
 /** Tells those who are awaited now that they are. */
-export function turnAnnouncement(request: RequestHead, { reason, by }: Turn, awaited: string[] | undefined): Message {
+export function turnAnnouncement(
+  run: Run,
+  request: RequestHead,
+  { reason, by }: Turn,
+  awaited: string[] | undefined,
+): Message {
   const what = {
     stage: `${mention(by)} has completed a stage, and ${stageName(request)} is next.`,
     handover: `${mention(by)} has handed this over, and shares one vote with their stand-in.`,
     reassigned: `${mention(by)} has reassigned this.`,
     policy: `${mention(by)} has applied the current policy, so approvals start afresh.`,
   };
-  return say(`${what[reason]} Waiting for ${awaitedText(request, awaited)}.`);
+  return say(`${what[reason]} Waiting for ${awaitedText(run, request, awaited)}.`);
 }
 
 /** One page of a text that starts in a channel and goes on in its thread. */
