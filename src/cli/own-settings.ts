@@ -21,13 +21,16 @@ export function checkOwnSettings(file: ConfigFile, { name, settings = z.object({
     refuse(stray.path, `is not a setting. ${suggest(String(stray.path.at(-1)), known)}`);
   }
   const [issue] = settings.safeParse(own, { reportInput: true }).error?.issues ?? [];
-  if (!issue) return;
-  refuse(
-    issue.path,
-    issue.input === undefined
-      ? "is missing."
-      : `cannot be ${JSON.stringify(issue.input).slice(0, 80)} (${issue.message}).`,
-  );
+  if (issue) refuse(issue.path, problemOf(issue));
+}
+
+/** The value is quoted only where a number, a switch or a choice belongs. Anywhere else it may be a secret. */
+function problemOf(issue: z.core.$ZodIssue): string {
+  const { code, input, message } = issue;
+  if (input === undefined) return "is missing.";
+  const wanted = "expected" in issue ? issue.expected : "origin" in issue ? issue.origin : code;
+  const quotable = typeof input !== "object" && ["number", "int", "boolean", "invalid_value"].includes(String(wanted));
+  return quotable ? `cannot be ${JSON.stringify(input).slice(0, 80)} (${message}).` : `is not valid (${message}).`;
 }
 
 /** zod drops a key that an object does not declare, which would leave a misspelt setting without effect. */

@@ -1,9 +1,9 @@
 import { StepError } from "countersign";
 import { z } from "zod";
 
-/** A secret is named, never written out: `{ env: WIKI_TOKEN }`. */
+/** A secret is named, never written out. Errors quote the name, so capitals keep a pasted secret from passing for one. */
 const Secret = z.strictObject(
-  { env: z.string().regex(/^[A-Za-z_]\w*$/) },
+  { env: z.string().regex(/^[A-Z_][A-Z\d_]*$/, "give the variable's name, in capitals, and not its value") },
   { error: "name an environment variable, as in { env: NAME }" },
 );
 const Address = z.union([z.url({ protocol: /^https?$/ }), Secret]);
