@@ -10,7 +10,7 @@ import { runStore } from "../store/run-store.js";
 import type { Origin, Run } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { digestOf } from "../workflow/json.js";
-import type { Terms } from "../workflow/request.js";
+import { isPreview, type Terms } from "../workflow/request.js";
 import { answer } from "../workflow/superstep.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
@@ -55,6 +55,8 @@ export async function openRequest(
     digest: digestOf(subject),
   };
   const fresh = freshProgress(settingsOf(core, run), amount, now, previous);
+  // An escalation would bring others to what only the requester may see.
+  if (isPreview(terms)) fresh.policy = { ...fresh.policy, escalateAfter: undefined, escalateTo: undefined };
   // Money that comes back on a new card, or in a resumed run, is still the amount that someone raised.
   const earlierRuns = previous
     ? []

@@ -100,6 +100,26 @@ test.each([
   expect([t.cards().length, t.published()]).toEqual([1, ["Third try."]]);
 });
 
+test("a preview that is left lying is escalated to nobody, unlike its review", async () => {
+  const review = { escalateAfter: 60_000, escalateTo: ["U0DEV"] };
+  const t = await testSlack({ workflows: [draft], script: script(), review });
+  await t.draft("a secret --preview");
+  await t.after(120_000);
+  const [mine] = t.directMessages(t.ana);
+  expect([t.directMessages(t.dev).map(textOf), t.thread(mine)]).toEqual([[], []]);
+  await t.click(t.ana, mine, "Send for review");
+  await t.after(120_000);
+  expect(JSON.stringify(t.thread(t.card()))).toContain("U0DEV");
+});
+
+test("the form leaves a configured preview on", async () => {
+  const t = await inSlack({ preview: true });
+  await t.ana.command(GENERAL, "/draft");
+  await t.slack.until(() => t.ana.modal());
+  await t.done(t.ana.submit({ Topic: "a secret" }));
+  expect([t.cards(), labels(t.directMessages(t.ana)[0])]).toEqual([[], expect.arrayContaining(["Send for review"])]);
+});
+
 test("a configured preview can be skipped", async () => {
   const t = await inSlack({ preview: true });
   expect(labels(await t.draft("news --preview no"))).toContain("Approve");
