@@ -23,6 +23,16 @@ test.each([
 });
 
 test.each([
+  ["risk-free", "r\u0456sk-fr\u0435\u0435"],
+  ["top profit", "\u03A4\u039F\u03A1 PR0F\u0399T"],
+  ["100% safe", "1OO% \u0455\u0430fe"],
+  ["без риска", "бeз pиcкa"],
+])("%j is banned in the look-alike letters of %j", (phrase, text) => {
+  expect(breaches(text, phrase).banned).toEqual([phrase]);
+});
+
+test.each([
+  ["fail", "Prices fall."],
   ["cure", "It is secure."],
   ["100%", "100 people"],
   ["risk free", "No risk. Free tea."],

@@ -1,4 +1,5 @@
 import { decodeHTML } from "entities";
+import unhomoglyph from "unhomoglyph";
 import type { Draft } from "./draft.js";
 
 /** Comments, tags, links' targets and their definitions: in the text, but not in what a reader sees. */
@@ -11,11 +12,13 @@ export interface Breaches {
   missing: string[];
 }
 
-/** A banned phrase counts wherever it is. A disclaimer counts only where it can be read. */
+/** A banned phrase counts wherever it is, in look-alike letters too. A disclaimer counts only where it can be read. */
 export function breachesOf({ text, rules }: Pick<Draft, "text" | "rules">): Breaches {
-  const [whole, seen] = [wordsOf(text), readable(text)];
+  const seen = readable(text);
+  const looks = [wordsOf(text), seen].map(unhomoglyph);
+  const occurs = (phrase: string): boolean => looks.some((each) => each.includes(unhomoglyph(wordsOf(phrase))));
   return {
-    banned: rules?.bannedPhrases.filter((phrase) => [whole, seen].some((each) => each.includes(wordsOf(phrase)))) ?? [],
+    banned: rules?.bannedPhrases.filter(occurs) ?? [],
     missing: rules?.disclaimers.filter((disclaimer) => !seen.includes(readable(disclaimer))) ?? [],
   };
 }
