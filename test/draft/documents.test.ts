@@ -11,16 +11,20 @@ import { strFromU8, unzipSync } from "fflate";
 import { getDocumentProxy } from "unpdf";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { markdownPages } from "../../src/slack/text/markdown.js";
+import { blocksOf } from "../../workflows/draft/documents/blocks.js";
 import { fileStem, renderDocument } from "../../workflows/draft/documents/index.js";
+import { render as layOut } from "../../workflows/draft/documents/render.js";
 
 const title = "Q3 <plan> & budget";
 const date = new Date("2026-03-03T09:00:00Z");
 const render = (format, text) => renderDocument(format, { title, text, date });
+/** The same without the worker thread, which loads its library anew for each document. */
+const renderHere = (format, text) => layOut(format, { title, blocks: blocksOf(text), date });
 const squeezed = (text) => text.replace(/\s/g, "");
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
-async function docx(markdown) {
-  const files = unzipSync((await render("docx", markdown)).content);
+async function docx(markdown, make = renderHere) {
+  const files = unzipSync((await make("docx", markdown)).content);
   const part = (name) => strFromU8(files[name]);
   const xml = part("word/document.xml");
   const textOf = (piece) => decodeXML(piece.replaceAll("<w:br/>", "\n").replace(/<[^>]+>/g, ""));
@@ -30,8 +34,8 @@ async function docx(markdown) {
   return { part, holding, text: textOf(xml), links: links.map(([, target]) => decodeXML(target)) };
 }
 
-async function pdf(markdown) {
-  const file = await getDocumentProxy(new Uint8Array((await render("pdf", markdown)).content));
+async function pdf(markdown, make = renderHere) {
+  const file = await getDocumentProxy(new Uint8Array((await make("pdf", markdown)).content));
   const items = [];
   const links = [];
   const footers = [];
@@ -85,7 +89,7 @@ test("the Markdown copy is the approved text, byte for byte", async () => {
 });
 
 test("the DOCX has Word's own headings, lists, tables and properties", async () => {
-  const { holding, part, text } = await docx(DRAFT);
+  const { holding, part, text } = await docx(DRAFT, render);
   const start = (item) => {
     const [, id] = /numId w:val="(\d+)"/.exec(holding("p", item));
     const override = new RegExp(`<w:num w:numId="${id}">.*?startOverride w:val="(\\d+)"`);
@@ -108,7 +112,7 @@ test("the DOCX has Word's own headings, lists, tables and properties", async () 
 });
 
 test("the PDF shows structure through type and position", async () => {
-  const { holding, text, file, footers } = await pdf(DRAFT);
+  const { holding, text, file, footers } = await pdf(DRAFT, render);
   expect(squeezed(text)).toBe(
     "LaunchPlainstrongleaningstruckinline•outer–inner3.third4.fourth9.ninth☑done☐openquoted" +
       "PlanPriceStarter$39tsif(ready){launch();}",
@@ -216,11 +220,14 @@ test.each([
   ["- שלום", "Hebrew script"],
   ["# 𓀀", "𓀀 U+13000"],
 ])("the PDF refuses %j by name, and the DOCX has it", async (markdown, named) => {
-  const error = await render("pdf", markdown).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(CountersignError);
-  expect(error).toMatchObject({ code: "unsupported-script", message: expect.stringContaining(named) });
-  expect(error.message).toContain("DOCX");
+  expect(await renderHere("pdf", markdown)).toEqual({ ok: false, missing: expect.stringContaining(named) });
   expect((await docx(markdown)).text).toContain(markdown.match(/\P{ASCII}+/u)[0]);
+});
+
+test("a refused PDF is an error that names the script and points to the DOCX", async () => {
+  const error = await render("pdf", "你好").catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(CountersignError);
+  expect(error).toMatchObject({ code: "unsupported-script", message: expect.stringMatching(/Han script.*DOCX/) });
 });
 
 test.each([
