@@ -1,7 +1,7 @@
 const LINK = String.raw`!?\[([^[\]]*)\]\((?:[^()]|\([^()]*\))*\)`;
 const CITATION = new RegExp(String.raw` ?\(${LINK}\)`, "g");
 const LABELLED = new RegExp(LINK, "g");
-const ADDRESS = /(?:(?:https?|ftp):\/\/|mailto:|www\.)(?:\S*[^\s.,;:!?)*_"'”])?/gi;
+const ADDRESS = /(?:(?:https?|ftp):\/\/|mailto:|www\.(?=\S))(?:\S*[^\s.,;:!?)*_"'”])?/gi;
 
 /** Text that shows as it is written, whatever Markdown it holds, on one line. */
 export function escapeMarkdown(text: string): string {

@@ -14,6 +14,7 @@ test.each([
   ["See [the **study**](https://a.example/x_(y)).", "See the **study**."],
   ["It grew ([a.example](https://a.example/?utm_source=openai)).", "It grew."],
   ["At https://a.example/x, or www.b.example.", "At (link removed), or (link removed)."],
+  ["Awww. Otters!", "Awww. Otters!"],
   ["A list [1] and (a remark): 3 < 4", "A list [1] and (a remark): 3 < 4"],
 ])("links are taken out of %s", (text, expected) => expect(withoutLinks(text)).toBe(expected));
 
