@@ -9,6 +9,7 @@ export { azureOpenAI } from "./agent/providers/azure.js";
 export { ollama } from "./agent/providers/ollama.js";
 export { openAI } from "./agent/providers/openai.js";
 export type { AgentResult } from "./agent/result.js";
+export { revisionPrompt } from "./agent/revision.js";
 export type { Speaker } from "./agent/speaker.js";
 export { codeInterpreter, fileSearch, hostedMcp, webSearch } from "./agent/tools/hosted.js";
 export { type Tool, tool } from "./agent/tools/tool.js";

@@ -121,12 +121,18 @@ test("configuration changed after the card moves nothing", async () => {
 test.each([
   ["", "HOOK_SECRET is not set"],
   ["not base64!", "HOOK_SECRET must hold"],
-])("with the secret %j nothing is sent, and the run says why", async (secret, message) => {
-  vi.stubEnv("HOOK_SECRET", secret);
-  const t = await everywhere();
-  const { stall } = await t.answer(await t.start({ topic }), "approve");
-  expect([stall.message, t.deliveries]).toEqual([expect.stringContaining(message), []]);
-});
+])(
+  "with the secret %j nothing is sent, and the run says why and goes on once it is mended",
+  async (secret, message) => {
+    vi.stubEnv("HOOK_SECRET", secret);
+    const t = await everywhere();
+    const { id, stall } = await t.answer(await t.start({ topic }), "approve");
+    expect([stall.message, t.deliveries]).toEqual([expect.stringContaining(message), []]);
+    vi.stubEnv("HOOK_SECRET", SECRET);
+    await t.restart();
+    expect([(await t.advance(id, "1m")).status, t.deliveries.length]).toEqual(["completed", 1]);
+  },
+);
 
 test("a rehearsal sends no webhook and saves no file", async () => {
   const t = await everywhere({ rehearsal: true });

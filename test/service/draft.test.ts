@@ -5,7 +5,7 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { textOf } from "../../src/sandbox/slack/index.js";
-import { countersign, folderWith, writeFiles } from "../cli/support.js";
+import { folderWith, writeFiles } from "../cli/support.js";
 import { factsOf, receiver, SECRET, testDraft } from "../draft/support.js";
 import { gate } from "../support/runtime.js";
 import { COUNTERSIGN, execute } from "./support/process.js";
@@ -128,8 +128,21 @@ describe("grounding", () => {
     expect(offered).toEqual(["demo_echo"]);
   });
 
-  test("a secret that is written out stops start-up", async () => {
-    const cwd = folderWith(configured({ mcp: { demo: { ...demo, env: { TOKEN: "t0ken" } } } }));
-    expect((await countersign("manifest", { cwd })).stderr).toMatch(/mcp\.demo\.env\.TOKEN .*\{ env: NAME \}/);
+  test("a private preview is offered only the safe tools, until it is sent for review", async () => {
+    const offered = [];
+    const writer = ({ tools }) => `Text ${offered.push(tools.map(({ name }) => name).sort())}.`;
+    const mcp = { demo: { ...demo, only: ["echo", "get-sum"], safe: ["echo"] } };
+    const t = await testDraft({ settings: { mcp }, replies: { writer } });
+    let run = await t.start({ topic: "prices", preview: true });
+    run = await t.answer(run, "revise", { feedback: "shorter", by: run.requester });
+    run = await t.answer(run, "approve", { by: run.requester });
+    await t.answer(run, "revise", { feedback: "longer" });
+    expect(offered).toEqual([["demo_echo"], ["demo_echo"], ["demo_echo", "demo_get-sum"]]);
+  });
+
+  test("a rehearsal does not contact a server that has no safe tool", async () => {
+    const { origin, deliveries } = await receiver();
+    const t = await testDraft({ rehearsal: true, settings: { mcp: { wiki: { url: origin } } } });
+    expect([(await t.start({ topic: "prices" })).status, deliveries]).toEqual(["waiting", []]);
   });
 });

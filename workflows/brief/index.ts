@@ -1,4 +1,4 @@
-import { agent, escapeMarkdown, executor, humanReview, withoutLinks, workflow } from "countersign";
+import { agent, escapeMarkdown, executor, humanReview, revisionPrompt, withoutLinks, workflow } from "countersign";
 import { z } from "zod";
 import { Tone } from "./request.js";
 import { Findings, search } from "./search.js";
@@ -63,12 +63,7 @@ const revise = executor({
   input: review.revised,
   async run({ request: { subject: brief }, feedback: latest }, ctx): Promise<Brief> {
     const feedback = [...brief.feedback, latest];
-    const request = "Revise the brief. Honour all of this feedback, the later point first, and change nothing else.";
-    const { text } = await ctx.ask(writer, [
-      { role: "user", content: promptFor(brief) },
-      { role: "assistant", content: brief.prose },
-      { role: "user", content: [request, ...feedback].join("\n- ") },
-    ]);
+    const { text } = await ctx.ask(writer, [promptFor(brief), ...revisionPrompt(brief.prose, feedback)]);
     return { ...brief, prose: withoutLinks(text), feedback };
   },
 });

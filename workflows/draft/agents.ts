@@ -49,6 +49,6 @@ export function withHouseRules<Value>(
   return base.with<Value>({ instructions: rules.filter(Boolean).join("\n\n") });
 }
 
-export function bulleted(points: string[]): string {
+function bulleted(points: string[]): string {
   return points.map((point) => `- ${point}`).join("\n");
 }

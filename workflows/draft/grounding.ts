@@ -2,17 +2,15 @@ import { type AgentResult, type Context, mcpTools } from "countersign";
 import { shortened } from "./draft.js";
 import { resolved, Settings } from "./settings.js";
 
-/** The tools of the configured MCP servers. In a rehearsal anyone can approve, so it gets only the safe ones. */
-export function groundingTools(ctx: Context): ReturnType<typeof mcpTools>[] {
-  return Object.entries(ctx.settings(Settings).mcp).map(
-    ([name, { command = "", args, env, url, headers, only, safe }]) =>
-      mcpTools({
-        name,
-        safe,
-        only: ctx.rehearsal ? safe.filter((tool) => only?.includes(tool) ?? true) : only,
-        ...(url ? { url: resolved(url), headers: secrets(headers) } : { command, args, env: secrets(env) }),
-      }),
-  );
+/** The tools of the configured MCP servers. A server that would have none to offer is left alone. */
+export function groundingTools(ctx: Context, { safeOnly }: { safeOnly: boolean }): ReturnType<typeof mcpTools>[] {
+  return Object.entries(ctx.settings(Settings).mcp).flatMap(([name, server]) => {
+    const { command = "", args, env, url, headers, safe } = server;
+    const only = safeOnly ? safe.filter((tool) => server.only?.includes(tool) ?? true) : server.only;
+    if (only?.length === 0) return [];
+    const address = url ? { url: resolved(url), headers: secrets(headers) } : { command, args, env: secrets(env) };
+    return mcpTools({ name, safe, only, ...address });
+  });
 }
 
 /** From the calls that were made and answered, not from what the model says of them. */

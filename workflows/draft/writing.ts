@@ -1,5 +1,5 @@
-import { type AgentResult, type Context, executor, type Message, StepError } from "countersign";
-import { bulleted, editor, reviewer, withHouseRules, writer } from "./agents.js";
+import { type AgentResult, type Context, executor, type Message, revisionPrompt, StepError } from "countersign";
+import { editor, reviewer, withHouseRules, writer } from "./agents.js";
 import { Brief, Draft, digestOf, type Score } from "./draft.js";
 import { formatted } from "./format.js";
 import { groundingTools, sourcesOf } from "./grounding.js";
@@ -22,7 +22,7 @@ export const write = executor({
     const begun = { ...brief, preview: isPrivate(brief, ctx.settings(Settings)), feedback: [] };
     if (brief.text) return { ...begun, text: brief.text, submitted: true };
     ctx.progress("Writing the draft…");
-    const written = await askWriter(ctx, briefing(brief));
+    const written = await askWriter(ctx, briefing(brief), begun);
     // The reviewer and the editor judge the text by what the writer found.
     ctx.state.set(
       FINDINGS,
@@ -75,12 +75,7 @@ export const rewrite = executor({
   async run({ request: { subject: draft }, feedback: latest }, ctx): Promise<Draft> {
     ctx.progress("Revising the draft…");
     const feedback = [...draft.feedback, latest];
-    const request = "Revise the draft. Honour all of this feedback; where points conflict, the later one wins.";
-    const written = await askWriter(ctx, [
-      ...briefing(draft),
-      { role: "assistant", content: draft.text },
-      `${request}\n${bulleted(feedback)}`,
-    ]);
+    const written = await askWriter(ctx, [...briefing(draft), ...revisionPrompt(draft.text, feedback)], draft);
     const sources = [...new Set([...(draft.sources ?? []), ...sourcesOf(written)])];
     return { ...draft, text: formatted(written.text), feedback, sources };
   },
@@ -90,8 +85,10 @@ function asShown({ text, submitted }: Draft): string {
   return submitted ? text : formatted(text);
 }
 
-function askWriter(ctx: Context, prompt: (string | Message)[]): Promise<AgentResult> {
-  return ctx.ask(withHouseRules(writer, ctx.settings(Settings)).with({ tools: groundingTools(ctx) }), prompt);
+function askWriter(ctx: Context, prompt: (string | Message)[], { preview }: Brief): Promise<AgentResult> {
+  // In a rehearsal anyone can approve a call, and in a preview its card would give the topic away.
+  const tools = groundingTools(ctx, { safeOnly: ctx.rehearsal || preview === true });
+  return ctx.ask(withHouseRules(writer, ctx.settings(Settings)).with({ tools }), prompt);
 }
 
 function briefing({ topic, style, audience, notes }: Brief): string[] {

@@ -1,4 +1,4 @@
-import { agent, executor, humanReview, withoutLinks, workflow } from "countersign";
+import { agent, executor, humanReview, revisionPrompt, withoutLinks, workflow } from "countersign";
 import { Dossier, hasFailed, identify, join, market, news } from "./gather.js";
 import { editableText, Note, textOf, viewOf, withEdit } from "./note/index.js";
 import { DISCLAIMER, factsOf, headOf, newsOf } from "./note/layout.js";
@@ -47,12 +47,7 @@ const revise = executor({
   input: review.revised,
   async run({ request: { subject: note }, feedback: latest }, ctx): Promise<Note> {
     const feedback = [...note.feedback, latest];
-    const request = "Revise the note. Honour all of this feedback, the later point first, and change nothing else.";
-    const { text } = await ctx.ask(reporter, [
-      { role: "user", content: note.facts },
-      { role: "assistant", content: note.prose },
-      { role: "user", content: [request, ...feedback].join("\n- ") },
-    ]);
+    const { text } = await ctx.ask(reporter, [note.facts, ...revisionPrompt(note.prose, feedback)]);
     return { ...note, prose: withoutLinks(text), feedback };
   },
 });
