@@ -94,8 +94,16 @@ test.each([
   ],
   [
     "an exchange whose day begins before UTC's",
-    { bars: [{ time: Date.parse("2030-06-13T22:00:00Z"), close: 5, adjclose: 5 }], meta: { gmtoffset: 43_200 } },
+    {
+      bars: [{ time: Date.parse("2030-06-13T22:00:00Z"), close: 5, adjclose: 5 }],
+      meta: { gmtoffset: 43_200, exchangeTimezoneName: "Pacific/Auckland" },
+    },
     { "Last adjusted close": "5.00 USD | 2030-06-14" },
+  ],
+  [
+    "a bar near midnight, from before the clocks changed",
+    { bars: [{ time: Date.parse("2030-03-01T04:30:00Z"), close: 5, adjclose: 5 }] },
+    { "Last adjusted close": "5.00 USD | 2030-02-28" },
   ],
   ["no adjusted closes", { bars: barsOf([{ close: 7 }]) }, { "Last close, unadjusted": "7.00 USD | 2030-06-14" }],
   [

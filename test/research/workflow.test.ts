@@ -1,5 +1,5 @@
 import { StepError } from "countersign";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import research from "../../workflows/research/index.js";
 import { countersign, folderWith } from "../cli/support.js";
 import { gate } from "../support/runtime.js";
@@ -48,6 +48,26 @@ describe("news", () => {
     const run = await t.research();
     expect(linksIn(run)).toEqual(["https://news.example/wins"]);
     expect(cardOf(run).body).toMatch(/Acme \\\*wins\\\* big.*Source: Wire, 2030-06-14/s);
+  });
+
+  test.each([{ text: "No.", finish: "refused" }, "Not JSON.", new StepError("model-request", "Refused.")])(
+    "loses only the article that is classified as %j, and says so",
+    async (failure) => {
+      const classify = (prompt) => (/story a|story c/.test(prompt) ? { value: READING } : failure);
+      const search = found([..."abc"].map((name) => article(name)));
+      const run = await (await desk({ agents: { "news-searcher": search, "news-classifier": classify } })).research();
+      expect(linksIn(run)).toEqual(["https://news.example/a", "https://news.example/c"]);
+      expect(cardOf(run).body).toContain("1 of the articles found could not be classified");
+    },
+  );
+
+  test("has failed if no article can be classified", async () => {
+    const t = await desk({ agents: { "news-searcher": found([article("a")]), "news-classifier": BROKEN } });
+    const run = await t.research();
+    expect([cardOf(run).body, flagsOf(run)[0]]).toEqual([
+      expect.stringContaining("News could not be fetched"),
+      expect.stringContaining("out of credit"),
+    ]);
   });
 
   test("is classified four at a time, at most eight, of which five are shown", async () => {
@@ -119,6 +139,12 @@ describe("a failure is said on the card and in the publication", () => {
     await t.respond(run.requests[0].id, { decision: "approve" });
     expect([cardOf(run).body, t.published[0].body]).toEqual([expect.stringMatching(notice), cardOf(run).body]);
     expect(flagsOf(run)[0]).toContain(reason);
+  });
+
+  test("of a Yahoo that takes too long", async () => {
+    const timeout = vi.spyOn(AbortSignal, "timeout").mockImplementation(() => AbortSignal.abort());
+    onTestFinished(() => timeout.mockRestore());
+    expect(flagsOf(await (await desk()).research())[0]).toContain("did not answer in time");
   });
 
   test("of a ticker without any price", async () => {

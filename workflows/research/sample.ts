@@ -14,7 +14,7 @@ export function sampleChart({ at }: Query): Chart {
     const close = 38 + index / 20 + 4 * Math.sin(index / 19) + Math.sin(index / 3);
     return { date, close, adjclose: close, volume: 2_000_000 + 90_000 * (index % 13) };
   });
-  return { meta: { currency: "USD", gmtoffset: 0, regularMarketTime: weekdays.at(-1) }, quotes };
+  return { meta: { currency: "USD", exchangeTimezoneName: "UTC", regularMarketTime: weekdays.at(-1) }, quotes };
 }
 
 export function sampleAccounts({ at }: Query): Accounts {

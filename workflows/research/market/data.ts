@@ -11,8 +11,7 @@ export const Chart = z.object({
     currency: text,
     longName: text,
     shortName: text,
-    /** Seconds by which the exchange is ahead of UTC. */
-    gmtoffset: z.number().catch(0),
+    exchangeTimezoneName: z.string().catch("UTC"),
     regularMarketTime: time.optional().catch(undefined),
     currentTradingPeriod: z.object({ regular: z.object({ start: time, end: time }) }).optional(),
   }),

@@ -1,4 +1,3 @@
-import { dateOf } from "../query.js";
 import type { Chart } from "./data.js";
 import { positive } from "./figure.js";
 
@@ -36,7 +35,8 @@ export function historyOf({ meta, quotes }: Chart, now: number): History {
   return { days: [...days.values()], currency: whole ?? meta.currency ?? "(currency unknown)", adjusted };
 }
 
-/** The date at the exchange. */
-export function localDate({ gmtoffset }: Chart["meta"], time: number): string {
-  return dateOf(time + gmtoffset * 1000);
+/** The date at the exchange. Today's offset would misdate a midnight bar from the other side of a change of clocks. */
+export function localDate({ exchangeTimezoneName: timeZone }: Chart["meta"], time: number): string {
+  // Swedish writes dates as ISO 8601 does.
+  return new Date(time).toLocaleDateString("sv", { timeZone });
 }

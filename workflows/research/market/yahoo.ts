@@ -6,7 +6,7 @@ import { Accounts, Chart, Headlines } from "./data.js";
 
 export const UNKNOWN_TICKER = "unknown-ticker";
 
-const PATIENCE = 20_000;
+const PATIENCE = 30_000;
 /** The client would refuse a whole answer for one odd field. What is used is checked by the schemas in data.ts. */
 const UNCHECKED = { validateResult: false } as const;
 /** The client's own messages would break the JSON log. One is that it prefers Node 22. */
@@ -31,11 +31,19 @@ async function call<T>(
   ask: (yahoo: InstanceType<typeof YahooFinance>) => Promise<unknown>,
 ): Promise<T> {
   const { default: Client } = await import("yahoo-finance2");
-  const options = { fetch: fetchFor(ctx), logger: SILENT, versionCheck: false };
+  // Held here until the answer is read: on Node 20, `AbortSignal.any` alone lets it be collected before it fires.
+  const patience = AbortSignal.timeout(PATIENCE);
+  const options = {
+    fetch: fetchFor(ctx, AbortSignal.any([ctx.signal, patience])),
+    logger: SILENT,
+    versionCheck: false,
+  };
   try {
     return schema.parse(await ask(new Client(options)));
   } catch (cause) {
     ctx.signal.throwIfAborted();
+    if (patience.aborted)
+      throw new StepError("yahoo-slow", "Yahoo Finance did not answer in time.", { transient: true });
     if (cause instanceof StepError) throw cause;
     // The client passes on nothing but Yahoo's wording.
     if (!(cause instanceof z.ZodError) && /^(?:No data found|Quote not found)/.test((cause as Error).message)) {
@@ -45,12 +53,11 @@ async function call<T>(
   }
 }
 
-function fetchFor(ctx: Context): typeof fetch {
+function fetchFor(ctx: Context, signal: AbortSignal): typeof fetch {
   const { yahooUrl } = ctx.settings(Settings);
   return async (address, init) => {
     const { href, pathname, search } = new URL(String(address));
     const url = yahooUrl ? yahooUrl.replace(/\/$/, "") + pathname + search : href;
-    const signal = AbortSignal.any([ctx.signal, AbortSignal.timeout(PATIENCE)]);
     const response = await fetch(url, { ...init, signal }).catch((cause) => {
       throw new StepError("yahoo-unreachable", "Yahoo Finance could not be reached.", { cause, transient: true });
     });

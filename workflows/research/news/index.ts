@@ -1,4 +1,4 @@
-import { agent, type Context } from "countersign";
+import { agent, type Context, StepError } from "countersign";
 import pMap from "p-map";
 import { z } from "zod";
 import { type Query, windowOf } from "../query.js";
@@ -18,7 +18,10 @@ const Reading = z.object({
   whyItMatters: z.string().describe("One sentence"),
 });
 
-export const News = z.object({ stories: z.array(Article.extend(Reading.shape)) });
+const Story = Article.extend(Reading.shape);
+type Story = z.output<typeof Story>;
+
+export const News = z.object({ stories: z.array(Story), unclassified: z.int().optional() });
 export type News = z.output<typeof News>;
 
 const classifier = agent({
@@ -34,10 +37,21 @@ export async function gatherNews(query: Query, ctx: Context): Promise<News> {
   ctx.progress("Gathering market data and news");
   const found = ctx.rehearsal ? sampleArticles(query) : await findArticles(query, ctx);
   const articles = distinctWithin(found, windowOf(query)).slice(0, MOST_ARTICLES);
-  async function classify(article: Article): Promise<News["stories"][number]> {
+  async function classify(article: Article): Promise<Story | StepError> {
     const prompt = `Company: ${query.name}\nHeadline: ${article.title}\nExcerpt: ${article.excerpt}`;
-    return { ...article, ...(await ctx.ask(classifier, prompt)).value };
+    try {
+      return { ...article, ...(await ctx.ask(classifier, prompt)).value };
+    } catch (error) {
+      // An outage is worth another attempt. What the model will not read costs only that article.
+      if (error instanceof StepError && !error.transient) return error;
+      throw error;
+    }
   }
-  const stories = await pMap(articles, classify, { concurrency: AT_ONCE });
-  return { stories: stories.filter(({ relevant }) => relevant).slice(0, MOST_STORIES) };
+  const results = await pMap(articles, classify, { concurrency: AT_ONCE });
+  const stories = results.filter((each): each is Story => !(each instanceof StepError));
+  if (results.length > 0 && stories.length === 0) throw results[0];
+  return {
+    stories: stories.filter(({ relevant }) => relevant).slice(0, MOST_STORIES),
+    unclassified: results.length - stories.length,
+  };
 }

@@ -18,10 +18,17 @@ export function headOf({ name, ticker, market, news }: Dossier, madeUp: boolean)
     ...(hasFailed(market)
       ? ["**Market data could not be fetched,** so this note rests on the news alone."]
       : market.notices),
-    ...(hasFailed(news) ? ["**News could not be fetched,** so this note rests on the market data alone."] : []),
+    ...(hasFailed(news)
+      ? ["**News could not be fetched,** so this note rests on the market data alone."]
+      : gapsIn(news)),
   ];
   const figures = hasFailed(market) ? [] : [`**Price:** ${market.sparkline}`, tableOf(market)];
   return [`# ${plain(`${name} (${ticker})`)}`, ...notices.map((notice) => `> ${notice}`), ...figures].join("\n\n");
+}
+
+function gapsIn({ unclassified }: News): string[] {
+  if (!unclassified) return [];
+  return [`**The news is incomplete:** ${unclassified} of the articles found could not be classified.`];
 }
 
 function tableOf({ figures }: Market): string {
