@@ -32,7 +32,6 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       audit_head TEXT NOT NULL
     ) ${clustered};
     CREATE INDEX runs_by_status ON runs (status, since, id);
-    CREATE INDEX runs_by_workflow ON runs (workflow, id);
     CREATE INDEX runs_by_program ON runs (requester, id) WHERE ${BY_A_PROGRAM};
     CREATE INDEX runs_by_program_status ON runs (requester, status, since, id) WHERE ${BY_A_PROGRAM};
     CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;

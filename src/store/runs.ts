@@ -157,8 +157,8 @@ export function listRuns(db: Database, filter: RunFilter): Promise<Run[]> {
   const conditions: [string, ...SqlValue[]][] = [["TRUE"]];
   if (program) conditions.push([`requester = ? AND ${BY_A_PROGRAM}`, program]);
   if (status) conditions.push(["status = ?", status]);
-  // As an expression it cannot use its own index, which would lead through everyone's runs, or out of order.
-  if (workflow) conditions.push([program || status ? "workflow || '' = ?" : "workflow = ?", workflow]);
+  // It has no index: every run would pay for one, and only an admin's list would gain.
+  if (workflow) conditions.push(["workflow = ?", workflow]);
   if (after)
     conditions.push(status ? [`(since, id) ${beyond} (?, ?)`, after.since, after.id] : [`id ${beyond} ?`, after.id]);
   const where = conditions.map(([sql]) => sql).join(" AND ");

@@ -116,6 +116,15 @@ test("cursors lead through every filter, and a token's lists read only its own i
   for (const plan of plans) expect(plan).toMatch(/INDEX runs_by_program\w* \(requester=\?/);
 });
 
+test("a run that no token started is in no index of the API's", async () => {
+  const t = await testApi();
+  await t.done(t.runtime.start("draft", DRAFT.input, { by: "U0ANA" }));
+  const filled = await t.app.engine.db.query(
+    "SELECT DISTINCT name FROM dbstat JOIN pragma_index_list('runs') USING (name) WHERE ncell > 0",
+  );
+  expect(filled).toEqual([{ name: "runs_by_status" }]);
+});
+
 test("a stalled run is retried, and resumed from a checkpoint on a new card", async () => {
   const t = await testApi({ script: [new Error("Down"), "First text.", "Second text."] });
   const id = await t.ci.start();
