@@ -108,12 +108,12 @@ test("an import that is killed changes nothing, and the next one clears up after
     Array.from({ length: 200_000 }, (_, n) => `ORD-${n},5,USD`),
   );
   await w.cli("orders import small.csv");
-  const importing = launch([...COUNTERSIGN, "orders", "import", "large.csv"], w);
-  await importing.until(() => importing.stderr.includes("Stored"));
-  await importing.stop("SIGKILL");
-
   const db = new Sqlite(join(w.cwd, "data/countersign.db"), { readonly: true });
   const stored = db.prepare("SELECT count(*) FROM records WHERE collection = 'refund-orders'").pluck();
+  const importing = launch([...COUNTERSIGN, "orders", "import", "large.csv"], w);
+  await expect.poll(() => stored.get(), { timeout: 30_000, interval: 10 }).toBeGreaterThan(1);
+  await importing.stop("SIGKILL");
+
   expect([stored.get() > 1, (await w.show("ORD-1")).total]).toEqual([true, 10_000]);
   expect((await w.cli("orders show ORD-2")).stderr).toContain("There is no order");
   await w.cli("orders import small.csv");
