@@ -83,7 +83,7 @@ async function diagnose(db: Database, { run, cause, message, since, undelivered 
   }
   const waitingFor = request && awaited(request, run);
   const remedies = remediesFor(run.stall?.effect && !undelivered ? EFFECT_UNKNOWN : cause, undelivered).filter(
-    (remedy) => !(request?.askOf && remedy === "reassign"),
+    (remedy) => !(request?.askOf && (remedy === "reassign" || remedy === "apply-policy")),
   );
   const partly =
     cause === UNANSWERED && request?.votes.length ? "It has some of its approvals, but not all." : undefined;

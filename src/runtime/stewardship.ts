@@ -86,6 +86,7 @@ export function reassign(by: string, to: string[]): Step {
 
 export function applyPolicy(by: string): Step {
   return async (core, change, request) => {
+    if (request.askOf) throw notAllowed("This is for its requester alone, so no policy applies to it.");
     const next = underCurrentPolicy(request, settingsOf(core, change.run), by, change.now);
     const blocked = await findShortfall(core, next, change.run);
     change.audit({

@@ -154,6 +154,9 @@ test("a preview is the requester's alone, faults included, and sending it approv
     reason: "not-entitled",
   });
 
+  await expect(t.runtime.applyPolicy((await t.run()).requests[0].id, { by: "U0ANA" })).rejects.toThrow(
+    "its requester alone",
+  );
   await t.click(t.dev, t.directMessages(t.dev)[0], "Send for review");
   await t.click(t.dev, t.card(), "Approve");
   expect([(await t.run()).status, t.lastNote(t.dev)]).toEqual([
