@@ -48,7 +48,7 @@ async function throughLibrary(path) {
 async function throughSlack(path) {
   const slack = await startSlackStandIn({ manifest });
   const silent = { debug() {}, info() {}, warn() {}, error() {} };
-  const credentials = { botToken: slack.botToken, signingSecret: slack.signingSecret, apiUrl: slack.apiUrl };
+  const credentials = { botToken: slack.botToken, appToken: slack.appToken, apiUrl: slack.apiUrl };
   const app = await startSlackApp({
     db: openSqlite(path, "driver"),
     credentials,

@@ -169,3 +169,10 @@ test("whatever is imported and refunded in turn, nothing is forgotten, and sweep
   });
   fc.assert(property, { seed: 5, numRuns: 500 });
 });
+
+test("a refund on a payment that a later file leaves out still counts", async () => {
+  const head = "order id,total,currency,refunded,payment id\n";
+  const s = await shop({ orders: `${head}ORD-1,10,USD,10,ch_a\nORD-1,20,USD,0,ch_b` });
+  await s.import(`${head}ORD-1,20,USD,0,ch_b`);
+  expect(await s.show()).toMatchObject({ refunded: 1000, refundable: 2000 });
+});

@@ -88,8 +88,8 @@ function updated(older: ListedOrder | undefined, newer: Listing): ListedOrder {
   if (newer.history) return newer as ListedOrder;
   const before = older?.currency === newer.currency ? older : undefined;
   const told = newer.payments.every(({ refunded }) => refunded !== undefined);
-  const payments = newer.payments.map((payment) => {
-    const alone = before?.payments.length === 1 && newer.payments.length === 1;
+  const alone = before?.payments.length === 1 && newer.payments.length === 1;
+  const listed = newer.payments.map((payment) => {
     const was = before?.payments.find(({ id }) => alone || (id !== undefined && id === payment.id));
     if (!was) return payment;
     const refunds = payment.refunded === undefined && {
@@ -98,6 +98,8 @@ function updated(older: ListedOrder | undefined, newer: Listing): ListedOrder {
     };
     return { ...payment, ...refunds, disputed: payment.disputed ?? was.disputed, date: payment.date ?? was.date };
   });
+
+  const payments = alone ? listed : [...listed, ...refundsLeftOut(before, newer)];
 
   const earlier = before?.history.reports ?? [];
   const stated = sum(payments, ({ refunded = 0 }) => refunded);
@@ -109,4 +111,17 @@ function updated(older: ListedOrder | undefined, newer: Listing): ListedOrder {
   const named = payments.flatMap(({ id }) => id ?? []);
   const stripeIds = named.length > 0 ? named : (before?.history.stripeIds ?? []);
   return { ...newer, payments, history: { reports, told, stripeIds } };
+}
+
+/**
+ * A file for one period lists only some of an order's payments. What was refunded on the others still counts towards
+ * the tiers, though nothing more can be refunded on them. An id of another kind may be the same payment's.
+ */
+function refundsLeftOut(before: Listing | undefined, newer: Listing): ListedPayment[] {
+  const kindOf = (id: string): string => id.slice(0, 3);
+  return (newer.itemised ? (before?.payments ?? []) : []).flatMap((payment) => {
+    const { id, refunded = 0 } = payment;
+    const isOther = id !== undefined && newer.payments.every((each) => each.id && each.id !== id && kindOf(each.id) === kindOf(id));
+    return isOther && refunded > 0 ? [{ ...payment, paid: refunded }] : [];
+  });
 }
