@@ -6,7 +6,9 @@ const Text = z.object({ title: z.string().min(1), body: z.string(), final: z.boo
 const Target = z.object({
   url: z.url({ protocol: /^https?$/ }),
   // Errors quote the name, so capitals keep a pasted secret from passing for one.
-  secret: z.object({ env: z.string().regex(/^[A-Z_][A-Z\d_]*$/, "give the variable's name, in capitals, and not its value") }),
+  secret: z.object({
+    env: z.string().regex(/^[A-Z_][A-Z\d_]*$/, "give the variable's name, in capitals, and not its value"),
+  }),
 });
 
 // It cannot be edited: the program acts on its own text, and would not know of the change.

@@ -121,7 +121,8 @@ function refundsLeftOut(before: Listing | undefined, newer: Listing): ListedPaym
   const kindOf = (id: string): string => id.slice(0, 3);
   return (newer.itemised ? (before?.payments ?? []) : []).flatMap((payment) => {
     const { id, refunded = 0 } = payment;
-    const isOther = id !== undefined && newer.payments.every((each) => each.id && each.id !== id && kindOf(each.id) === kindOf(id));
+    const isOther =
+      id !== undefined && newer.payments.every((each) => each.id && each.id !== id && kindOf(each.id) === kindOf(id));
     return isOther && refunded > 0 ? [{ ...payment, paid: refunded }] : [];
   });
 }
