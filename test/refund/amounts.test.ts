@@ -48,6 +48,19 @@ test("an amount that a person lowered stays, though the model proposes its own a
   expect(s.stripe.amounts()).toEqual([6000]);
 });
 
+test.each([
+  ["not 60", "100.00"],
+  ["don't refund $60", "100.00"],
+  ["50, not 60", "50.00"],
+  ["$50 rather than $60", "50.00"],
+  ["why not 60?", "60.00"],
+])("an amount that is ruled out is not taken: %s", async (feedback, amount) => {
+  const s = await shop({ stripe: true });
+  await s.reply(s.ben, await s.ticket(), feedback);
+  expect(s.text()).toMatch(/Version 2/);
+  expect(s.text().match(/Refund ([\d.]+) USD/)[1]).toBe(amount);
+});
+
 test("whoever raises the amount in the thread cannot approve it", async () => {
   const s = await shop({ stripe: true });
   await s.reply(s.ben, await s.ticket(undefined, "20"), "make it 80");

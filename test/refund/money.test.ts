@@ -167,14 +167,16 @@ describe("findAmounts", () => {
 
   test("takes an everyday word for a currency only on an order in it", () => {
     expect(findAmounts("it is 30 ft long", "USD")).toEqual([]);
-    expect(findAmounts("legyen 3000 Ft", "HUF")).toEqual([{ text: "3000 Ft" }]);
+    expect(findAmounts("legyen 3000 Ft", "HUF")).toEqual([{ text: "3000 Ft", isRuledOut: false }]);
   });
 
   test("finds a formatted amount whole among other numbers", () => {
     fc.assert(
       fc.property(fc.nat(), fc.constantFrom("USD", "JPY", "KWD", "ISK", "TRY"), (units, currency) => {
         const text = formatAmount(units * 100, currency);
-        expect(findAmounts(`For ORD-7 (error 500) ${text}, within 14 days`, currency)).toEqual([{ text }]);
+        expect(findAmounts(`For ORD-7 (error 500) ${text}, within 14 days`, currency)).toEqual([
+          { text, isRuledOut: false },
+        ]);
       }),
       seeded,
     );

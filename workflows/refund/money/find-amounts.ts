@@ -22,14 +22,23 @@ const COUNTS_SOMETHING =
 const CHANGE_BEFORE = /\b(?:by|add|another|extra|plus|minus|subtract|deduct|take off)\s$/i;
 const CHANGE_AFTER = /^\s(?:less|more|extra|off|lower|higher)\b/i;
 
+const RULED_OUT =
+  /(?:\b(?:(?<!why )not|never|cannot|instead of|rather than)|n['’]t)(?:\s(?:refund|pay|give|send|approve|be|the|them|him|her))*\s$/i;
+
 const CONTEXT = 40;
+
+interface FoundAmount {
+  text: string;
+  /** As in "not 60". */
+  isRuledOut: boolean;
+}
 
 /**
  * What in a sentence is meant as an amount. Each `text` is for `parseAmount`, which may still refuse it: an amount
  * that is negative or in another currency is found, so that its writer can be told rather than ignored.
  */
-export function findAmounts(text: string, currency: string): { text: string }[] {
-  const found: { text: string }[] = [];
+export function findAmounts(text: string, currency: string): FoundAmount[] {
+  const found: FoundAmount[] = [];
   let taken = 0;
   for (const { 0: figure, index } of text.matchAll(FIGURES)) {
     const end = index + figure.length;
@@ -37,10 +46,14 @@ export function findAmounts(text: string, currency: string): { text: string }[] 
     const after = text.slice(end, end + CONTEXT);
     const around = signedAmount(before, after, currency.toUpperCase()) ?? bareAmount(before, figure, after);
     if (!around) continue;
+    const lead = before.slice(0, before.length - around.prefix.length);
     // "Reduce it by $10" does not ask for $10. With its word kept, it cannot be read as if it did.
-    const [by = ""] = CHANGE_BEFORE.exec(before.slice(0, before.length - around.prefix.length)) ?? [];
+    const [by = ""] = CHANGE_BEFORE.exec(lead) ?? [];
     const [less = ""] = CHANGE_AFTER.exec(after.slice(around.suffix.length)) ?? [];
-    found.push({ text: by + around.prefix + figure + around.suffix + less });
+    found.push({
+      text: by + around.prefix + figure + around.suffix + less,
+      isRuledOut: RULED_OUT.test(withoutEmphasis(lead)),
+    });
     taken = end + around.suffix.length;
   }
   return found;

@@ -18,9 +18,11 @@ export function edited(proposal: Proposal, text: string): Proposal {
 /** Undefined if the feedback names neither an amount nor a payment. Throws rather than guess between two. */
 export function afterFeedback(proposal: Proposal, feedback: string): Proposal | undefined {
   const { currency } = proposal.order;
-  const amounts = findAmounts(feedback.replace(PAYMENT, ""), currency).map(({ text }) => parseAmount(text, currency));
+  const amounts = findAmounts(feedback.replace(PAYMENT, ""), currency)
+    .filter(({ isRuledOut }) => !isRuledOut)
+    .map(({ text }) => parseAmount(text, currency));
   if (amounts.length === 0 && !feedback.match(PAYMENT)) return undefined;
-  // "60 instead of 100" also names the amount that it replaces.
+  // "From 100 to 60" also names the amount that it replaces.
   const amount = theOther(amounts, proposal.amount, "It names more than one amount.");
   return changed(proposal, amount, paymentIn(feedback, proposal));
 }

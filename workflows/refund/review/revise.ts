@@ -19,7 +19,7 @@ export const revise = executor({
     }
 
     const { triage, order, amount } = proposal;
-    const unchanged = { ...proposal, notices: ["The feedback names no amount, so the amount is unchanged."] };
+    const unchanged = { ...proposal, notices: ["The feedback names no amount to refund, so the amount is unchanged."] };
     if (!triage) return unchanged;
     const brief = { ...triage, order: describe(order), proposed: formatAmount(amount, order.currency), feedback };
     const { recommendation } = (await ctx.ask(adviser, JSON.stringify(brief))).value;
