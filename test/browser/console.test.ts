@@ -43,7 +43,8 @@ test("a token is pasted once, lasts over a reload, and stops working when it is 
   expect(response.headers()["content-security-policy"]).toContain("default-src 'none'; script-src 'self';");
   await c.sees("Sign out boss");
   await revokeToken(c.t.app.engine, "boss", "test");
-  await c.open("Stalled");
+  // Not by its link, which is gone if a request that was under way has met the revocation already.
+  await c.page.goto(`${c.t.url}/console/#view=stalled`);
   await c.sees("This token is not known, or has been revoked.");
   await c.inspect("sign-in");
 
