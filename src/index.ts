@@ -27,6 +27,7 @@ export type { Step } from "./runtime/steps.js";
 export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
 export { sendWebhook } from "./runtime/webhook.js";
 export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";
+export { startTelemetry } from "./telemetry/start.js";
 export type { Branch } from "./workflow/checkpoint.js";
 export type { Context } from "./workflow/context.js";
 export { CountersignError, Rejection, StepError } from "./workflow/errors.js";

@@ -5,6 +5,7 @@ import { exchangeOf } from "./exchange.js";
 import { layered, layeredOnce, type Middleware } from "./middleware.js";
 import type { Model, ModelReply, ModelRequest } from "./model.js";
 import { modelFromEnv } from "./providers/from-env.js";
+import { traceModelCall } from "./tracing.js";
 import { usableReply } from "./usable-reply.js";
 
 interface Asker {
@@ -17,7 +18,7 @@ export async function callModel(request: ModelRequest, asker: Asker, host: Host,
   const shared = host.services.model;
   const model = shared?.standsInForAll ? shared : (asker.model ?? shared ?? modelFromEnv());
 
-  async function respond(given: ModelRequest): Promise<ModelReply> {
+  async function respond(given: ModelRequest, note: (reply: ModelReply) => void): Promise<ModelReply> {
     const onText = (text: string): void => host.emitText(request.agent, text);
     const startedAt = host.now();
     const reply = await unlessAborted(model.respond(given, { signal: host.signal, onText }), host.signal).catch(
@@ -28,13 +29,15 @@ export async function callModel(request: ModelRequest, asker: Asker, host: Host,
     );
     host.logCall(startedAt, exchangeOf(given, reply));
     host.spend(reply.usage);
+    note(reply);
     return usableReply(reply);
   }
 
   async function core(given: ModelRequest): Promise<ModelReply> {
     host.signal.throwIfAborted();
     host.checkBudget();
-    return approval ? approval.once("hosted-call", () => respond(given)) : respond(given);
+    const call = (): Promise<ModelReply> => traceModelCall(model, given, (note) => respond(given, note));
+    return approval ? approval.once("hosted-call", call) : call();
   }
 
   const layers = asker.middleware.map((each) => each.model?.bind(each));

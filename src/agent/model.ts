@@ -41,6 +41,8 @@ export interface ModelCall {
 export interface Model {
   /** As a run's model, it also answers for agents that name their own. For tests. */
   readonly standsInForAll?: boolean;
+  /** How telemetry labels its calls. Default: "custom" for both. */
+  describe?(): { provider: string; name: string };
   /** Makes one attempt. A failure is a `StepError` that says whether another can help. */
   respond(request: ModelRequest, call: ModelCall): Promise<ModelReply>;
 }

@@ -4,6 +4,7 @@ import type { Source, Target } from "../workflow/graph.js";
 import { type AgentEvent, type RunOptions, runAlone, streamAlone } from "./alone/run.js";
 import { type Message, messagesOf, type Prompt, PromptSchema } from "./messages.js";
 import type { AgentResult } from "./result.js";
+import { traceAgent } from "./tracing.js";
 
 /** Whatever answers a prompt as an agent does. In a graph it takes a prompt and sends its `value`. */
 export interface Speaker<Value = string> extends Askable<Prompt, AgentResult<Value>>, Target<Prompt>, Source<Value> {
@@ -27,7 +28,7 @@ export function speaker<Value>(
 ): Speaker<Value> {
   const askable: Askable<Prompt, AgentResult<Value>> = {
     name,
-    "~ask": async (prompt, host) => answer(messagesOf(prompt), host),
+    "~ask": (prompt, host) => traceAgent(name, () => answer(messagesOf(prompt), host)),
   };
   const node = executor({
     id: name,

@@ -31,7 +31,7 @@ Usage: countersign COMMAND
   ask QUESTION [--body TEXT] [--policy NAME] [--timeout 4h] [--key KEY]
                              Ask in Slack, wait, and exit 0 only on approval
   mcp                        Serve MCP tools on standard input and output
-  tokens create NAME [--scope reviews,runs,admin]
+  tokens create NAME [--scope reviews,runs,metrics,admin]
   tokens list
   tokens revoke NAME         Tokens open the HTTP API, the MCP server and the console
 

@@ -1,22 +1,42 @@
 import { type Logger, levels, pino } from "pino";
 import { variable } from "../agent/providers/settings.js";
+import { isStorageError } from "../store/database.js";
+import { exportsContent, secretRemover } from "../telemetry/content.js";
+import { logFields } from "../telemetry/context.js";
 import { badVariable } from "./environment.js";
 import type { Shell } from "./shell.js";
 
 const LEVELS = [...Object.keys(levels.values), "silent"];
 
-/** JSON lines, or readable ones for a terminal. */
-export async function createLog({ env, stdout }: Shell): Promise<Logger> {
+/** JSON lines, or readable ones for a terminal. `forward` is given each line too. */
+export async function createLog({ env, stdout }: Shell, forward?: (line: string) => void): Promise<Logger> {
   const level = variable(env, "LOG_LEVEL")?.toLowerCase() ?? "info";
   if (!LEVELS.includes(level)) throw badVariable(`LOG_LEVEL must be one of ${LEVELS.join(", ")}, not "${level}".`);
   const destination = stdout.isTTY
-    ? (await import("pino-pretty")).build({ destination: stdout, ignore: "pid,hostname", singleLine: true })
+    ? (await import("pino-pretty")).build({ destination: stdout, ignore: "pid,hostname,span_id", singleLine: true })
     : stdout;
-  return pino({ level, serializers: { err: outline } }, destination);
+  const withoutSecrets = secretRemover(env);
+  function streamWrite(raw: string): string {
+    const line = withoutSecrets(raw);
+    forward?.(line);
+    return line;
+  }
+  const serializers = { err: (error: unknown) => outline(error, exportsContent(env)) };
+  return pino({ level, serializers, mixin: logFields, hooks: { streamWrite } }, destination);
 }
 
-/** A client library's error carries its request, with the token and the draft, in other properties and in its cause. */
-function outline(error: unknown): object {
+/**
+ * A client library's error carries its request in other properties and in its cause, and any message can quote a draft.
+ * Those of the database and the operating system do not.
+ */
+function outline(error: unknown, withText: boolean): object {
   if (!(error instanceof Error)) return { type: typeof error };
-  return { type: error.name, code: (error as NodeJS.ErrnoException).code, message: error.message, stack: error.stack };
+  const { name, code, syscall, message, stack = "" } = error as NodeJS.ErrnoException;
+  const frames = stack.replace(message, "").match(/^ {4}at .*$/gm);
+  return {
+    type: name,
+    code,
+    message: withText || syscall || isStorageError(error) ? message : undefined,
+    stack: frames?.join("\n"),
+  };
 }

@@ -2,6 +2,7 @@ import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
 import { Runtime } from "../runtime/runtime.js";
 import type { Api, ApiOptions } from "./api/api.js";
+import { authenticate, requireScope } from "./api/caller.js";
 import { callOf, routerOf } from "./api/endpoint.js";
 import { Holds } from "./api/holds.js";
 import { openApiDocument } from "./api/openapi.js";
@@ -34,6 +35,11 @@ export function apiApp(options: ApiOptions): RequestListener {
     .get(`${BASE}/openapi.json`, (_request, response) => response.json(openApiDocument(ENDPOINTS, BASE, api.version)))
     .use(BASE, routerOf(api, ENDPOINTS))
     .use("/console", consoleRouter(api))
+    .get("/metrics", async (request, response) => {
+      requireScope(await authenticate(engine.db, request), "metrics");
+      if (!api.scrape) throw new Problem(404, "no-metrics", "Set OTEL_METRICS_EXPORTER=prometheus and restart.");
+      api.scrape(request, response);
+    })
     .all("/mcp", async (request, response) => {
       const call = await callOf(api, request, response);
       await (await import("./mcp/http.js")).serveMcp(call, request, response);

@@ -27,7 +27,7 @@ export function routes(current: () => Service | undefined): Routes {
     if (path === "/healthz") return answer(response, 200, "Alive");
     if (path === "/readyz")
       return service?.isReady() ? answer(response, 200, "Ready") : answer(response, 503, "Not ready");
-    if (!/^\/(?:api|mcp|console)(?:\/|$)/.test(path)) return otherwise();
+    if (!/^\/(?:api|mcp|console|metrics)(?:\/|$)/.test(path)) return otherwise();
     if (service?.api) return service.api(request, response);
     const detail = "Countersign is starting. Try again in a moment.";
     sendProblem(response, { title: "Service Unavailable", status: 503, detail, code: "starting" });

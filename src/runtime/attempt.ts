@@ -1,3 +1,4 @@
+import type { Link } from "@opentelemetry/api";
 import { type Outcome, type Send, stateKey, type Task, taskKey } from "../workflow/checkpoint.js";
 import type { Askable, Context, Host, Publication, Receipt, StateBag, Telling } from "../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../workflow/errors.js";
@@ -13,6 +14,8 @@ export interface Work {
   node: ExecutorNode;
   /** As of the start of the superstep. */
   state: JsonObject;
+  /** For a join: the spans of its branches. */
+  links?: Link[];
 }
 
 /** Runs an executor once. What it sends, outputs and writes exists only in the outcome, so a failure leaves nothing. */

@@ -1,3 +1,4 @@
+import type { Span } from "@opentelemetry/api";
 import type { RequestHead } from "../review/request.js";
 import { type AuditEvent, appendAudit } from "../store/audit.js";
 import { loadCheckpoint, saveCheckpoint } from "../store/checkpoints.js";
@@ -33,6 +34,8 @@ export class Change {
   readonly requests = new Map<number, RequestHead>();
   /** Whether people looking at the run's cards should see a difference. */
   visible = false;
+  /** Of a change that starts a run. It ends, and so is exported, only once the commit is on disk. */
+  span: Span | undefined;
   readonly #base: Snapshot;
   #next: Checkpoint | undefined;
 

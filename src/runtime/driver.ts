@@ -1,4 +1,5 @@
 import { hasEnded, type Run } from "../store/runs.js";
+import { inRun } from "../telemetry/context.js";
 import type { RunInfo } from "../workflow/context.js";
 import { CountersignError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
@@ -123,9 +124,10 @@ export class Driver {
         signal,
         closing,
         prefix: "",
+        step: run.step,
       };
       core.events.emit(id, { type: "superstep.started", step: run.step });
-      const outcomes = await runTasks(scope, graph, checkpoint, runNested);
+      const outcomes = await inRun(run, () => runTasks(scope, graph, checkpoint, runNested));
 
       const history = recordTasks(scope, outcomes);
       let finishing: ReturnType<typeof finishTasks> | undefined;
@@ -155,9 +157,9 @@ export class Driver {
 
   async #stall(id: string, error: unknown, meter?: Meter): Promise<void> {
     const { stall, retryAt } = diagnose(error);
-    await this.#core.ledger.change(id, (change) => {
+    const stalled = await this.#core.ledger.change(id, (change) => {
       const { run, now } = change;
-      if (hasEnded(run.status)) return;
+      if (hasEnded(run.status)) return run;
       meter?.record(change);
       // Each try may cost a model call, so the pause grows with the time that saving has been failing.
       const failingFor = run.stall?.cause === STORAGE ? now - run.since : 0;
@@ -165,8 +167,10 @@ export class Driver {
         stall,
         stall.cause === STORAGE ? now + Math.min(RETRY_SAVE_AFTER + failingFor, LONGEST_SAVE_PAUSE) : retryAt,
       );
+      return run;
     });
-    this.#core.log.warn({ run: id, cause: stall.cause, node: stall.node, at: thrownAt(error) }, "A run has stalled");
+    const fields = { run: id, cause: stall.cause, node: stall.node, at: thrownAt(error) };
+    inRun(stalled, () => this.#core.log.warn(fields, "A run has stalled"));
   }
 }
 

@@ -1,6 +1,8 @@
 import { type Effect, findEffect, saveEffect } from "../store/effects.js";
 import type { RunStore } from "../store/run-store.js";
 import { hasEnded } from "../store/runs.js";
+import { attachContent } from "../telemetry/content.js";
+import { traced } from "../telemetry/spans.js";
 import type { OnceOptions } from "../workflow/context.js";
 import { messageOf, StepError } from "../workflow/errors.js";
 import { type Json, sha256, storable } from "../workflow/json.js";
@@ -60,10 +62,22 @@ export class Effects {
     return result;
   }
 
-  async #resolve(store: RunStore, { path, perform, lookup, signal }: EffectCall): Promise<Json | undefined> {
-    signal.throwIfAborted();
-    const known = await findEffect(store, path);
+  async #resolve(store: RunStore, call: EffectCall): Promise<Json | undefined> {
+    call.signal.throwIfAborted();
+    const known = await findEffect(store, call.path);
     if (known?.status === "done") return known.result;
+    return traced("effect", { source: "effect" }, (span) => {
+      // A workflow may build the name from what someone typed.
+      attachContent(span, "countersign.effect", () => call.path);
+      return this.#bringAbout(store, call, known);
+    });
+  }
+
+  async #bringAbout(
+    store: RunStore,
+    { path, perform, lookup, signal }: EffectCall,
+    known?: Effect,
+  ): Promise<Json | undefined> {
     const effect: Effect = { path, issue: known?.issue ?? 1, status: "begun" };
     const key = keyOf(store.runId, effect);
 

@@ -1,5 +1,6 @@
 import type { Database } from "../store/database.js";
 import { eachRun, hasEnded, runsToWake } from "../store/runs.js";
+import { inRun } from "../telemetry/context.js";
 import { milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
@@ -11,11 +12,13 @@ import { type CatchUp, fireDeadlines } from "./deadlines.js";
 import { Driver } from "./driver.js";
 import { Effects } from "./effects.js";
 import { Events } from "./events.js";
+import { watchBacklog } from "./gauges.js";
 import { Ledger } from "./ledger.js";
 import { Mailbox } from "./mailbox.js";
 import { faultNotice, showRun, webhookNotice } from "./notices.js";
 import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
 import { runPeriodicWork } from "./periodic.js";
+import { beginTrace, traceCommit } from "./tracing.js";
 import { Workers } from "./workers.js";
 
 const POLL_EVERY = 1000;
@@ -43,6 +46,7 @@ export class Engine implements Core {
   #upkeepAt = 0;
   #driving = false;
   #stopPolling: (() => void) | undefined;
+  #stopWatching: (() => void) | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(
@@ -57,7 +61,7 @@ export class Engine implements Core {
     checkOptions(options, this.graphs);
     this.ledger = new Ledger(db, clock, {
       beforeCommit: (change) => this.#complete(change),
-      afterCommit: (change) => this.#committed(change),
+      afterCommit: (change) => inRun(change.run, () => this.#committed(change)),
     });
     this.effects = new Effects(this.ledger);
     this.driver = new Driver(this, this.effects);
@@ -75,7 +79,9 @@ export class Engine implements Core {
     for await (const run of eachRun(this.db, { status: "running" })) this.driver.wake(run.id);
     await this.wakeStalled("changed-code");
     this.#chores.kick("deadlines");
-    if (poll) this.#poll();
+    if (!poll) return;
+    this.#poll();
+    this.#stopWatching = watchBacklog(this);
   }
 
   async replaceWorkflows(workflows: RuntimeOptions["workflows"]): Promise<void> {
@@ -111,6 +117,7 @@ export class Engine implements Core {
   async #close(graceMs: number): Promise<void> {
     this.#driving = false;
     this.#stopPolling?.();
+    this.#stopWatching?.();
     // Cards for the steps that finish in time are still sent.
     const finished = Promise.all([this.driver.stop(), this.inbox.stop(), this.#chores.stop()])
       .then(() => this.effects.drain())
@@ -127,7 +134,9 @@ export class Engine implements Core {
     this.events.close();
   }
 
-  #complete({ run, now, visible, statements, events }: Change): void {
+  #complete(change: Change): void {
+    const { run, now, visible, statements, events } = change;
+    if (run.version === 1) beginTrace(change);
     if (visible && run.origin) {
       statements.push(this.outbox.put(showRun(run.id)));
       if (run.stall && events.some(({ type }) => type === "run.stalled"))
@@ -140,7 +149,9 @@ export class Engine implements Core {
     if (!this.#driving && !this.isClosed && (run.status === "running" || hasEnded(run.status))) run.wakeAt = now;
   }
 
-  #committed({ run, events, requests, visible }: Change): void {
+  #committed(change: Change): void {
+    const { run, events, requests, visible } = change;
+    traceCommit(change);
     if (this.#driving && [...requests.values()].some(({ unchecked }) => unchecked) && visible)
       this.#chores.kick("deadlines");
     for (const event of events) {

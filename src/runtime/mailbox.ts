@@ -9,6 +9,9 @@ import {
   putMail,
   type StoredMail,
 } from "../store/mail.js";
+import { findRun } from "../store/runs.js";
+import { inRun } from "../telemetry/context.js";
+import { traced } from "../telemetry/spans.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
 import type { Clock } from "./clock.js";
@@ -43,7 +46,7 @@ export class Mailbox {
 
   /** Mail with a delay waits for that long, unless its lane is kicked. */
   put(mail: Mail, delay = 0): Statement {
-    const statement = putMail(this.#box, mail, this.#clock.now() + delay);
+    const statement = putMail(this.#box, mail, this.#clock.now(), delay);
     return delay > 0 ? statement : { ...statement, onCommit: () => this.kick(mail.lane) };
   }
 
@@ -87,16 +90,30 @@ export class Mailbox {
       while (this.#handle) {
         const mail = await firstInLane(this.#db, this.#box, lane);
         if (!mail) return;
-        try {
-          const done = finishMail(this.#box, mail);
-          const take = this.#diverted.get(Object(mail.payload).kind);
-          await (take ? take(mail).then(() => this.#db.commit([done])) : this.#handle?.(mail, done));
-        } catch (error) {
-          return await this.#defer(mail, error);
-        }
+        const run = this.#box === "outbox" && mail.runId && (await findRun(this.#db, mail.runId));
+        if (!(await (run ? inRun(run, () => this.#try(mail)) : this.#try(mail)))) return;
       }
     } catch (error) {
       if (this.#handle) this.#log.error({ err: error }, `The ${this.#box} could not be read or written`);
+    }
+  }
+
+  /** Returns whether the lane can go on. */
+  async #try(mail: StoredMail): Promise<boolean> {
+    const { kind } = Object(mail.payload);
+    const done = finishMail(this.#box, mail);
+    const take = this.#diverted.get(kind);
+    const deal = (): Promise<void> | undefined =>
+      take ? take(mail).then(() => this.#db.commit([done])) : this.#handle?.(mail, done);
+    const attributes = { "countersign.attempt": mail.failures + 1 };
+    try {
+      await (this.#box === "inbox"
+        ? deal()
+        : traced(`deliver ${kind}`, { attributes, source: "delivery", isExcused: isPutOff }, deal));
+      return true;
+    } catch (error) {
+      await this.#defer(mail, error);
+      return false;
     }
   }
 
@@ -104,8 +121,7 @@ export class Mailbox {
     if (!this.#handle) return;
     const now = this.#clock.now();
     const step = error instanceof StepError ? error : undefined;
-    // Being told when to come back is no failure.
-    if (step?.retryAfterMs) return this.#db.commit(deferMail(this.#box, mail, now + step.retryAfterMs, now));
+    if (step && isPutOff(step)) return this.#db.commit(deferMail(this.#box, mail, now + step.retryAfterMs, now));
 
     const failures = mail.failures + 1;
     const cause = error instanceof CountersignError ? error.code : "delivery-failed";
@@ -117,4 +133,9 @@ export class Mailbox {
     );
     await this.#db.commit(deferMail(this.#box, { ...mail, failures }, now + backoff(failures), now, fault));
   }
+}
+
+/** Being told when to come back is no failure. */
+function isPutOff(error: unknown): boolean {
+  return error instanceof StepError && error.retryAfterMs > 0;
 }

@@ -28,6 +28,7 @@ import type { Core } from "./core.js";
 import { UnknownRun } from "./ledger.js";
 import { actorFor } from "./people.js";
 import { closeRequest, saveOpenRequest, saveRequest } from "./requests.js";
+import { traceDecision } from "./tracing.js";
 
 const MAX_FEEDBACK = 100_000;
 const AUDITED_AS = { close: "accepted", count: "counted", hold: "held", refuse: "refused" };
@@ -65,20 +66,24 @@ export async function respond(core: Core, requestId: string, input: Response, vi
   const response = parsed.data;
   const { runId = "", ordinal = 0 } = parseRequestId(requestId) ?? {};
 
-  try {
-    return await core.ledger.change(runId, async (change) => {
-      const clean = core.graphs.get(change.run.workflow)?.clean;
-      const answer = answerOf(clean ? cleanResponse(response, clean) : response, change.now);
-      const ruling = await rule(core, change, ordinal, answer, {
-        digest: response.digest,
-        sentAt: via?.sentAt ?? change.now,
-        byApp: via?.byApp,
-      });
-      record(change, ordinal, answer, ruling, via?.route ?? "library");
-      await carryOut(core, change, answer, ruling);
-      change.write(via?.commitWith(ruling.verdict) ?? []);
-      return ruling.verdict;
+  async function decide(change: Change): Promise<Verdict> {
+    const clean = core.graphs.get(change.run.workflow)?.clean;
+    const answer = answerOf(clean ? cleanResponse(response, clean) : response, change.now);
+    const ruling = await rule(core, change, ordinal, answer, {
+      digest: response.digest,
+      sentAt: via?.sentAt ?? change.now,
+      byApp: via?.byApp,
     });
+    record(change, ordinal, answer, ruling, via?.route ?? "library");
+    await carryOut(core, change, answer, ruling);
+    change.write(via?.commitWith(ruling.verdict) ?? []);
+    return ruling.verdict;
+  }
+
+  try {
+    return await core.ledger.change(runId, (change) =>
+      traceDecision(change.run, response.decision, () => decide(change)),
+    );
   } catch (error) {
     if (!(error instanceof UnknownRun)) throw error;
     const { verdict } = refuse({ reason: "unknown" });

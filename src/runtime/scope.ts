@@ -8,6 +8,8 @@ import type { Notebook, TaskNotes } from "./notebook.js";
 
 /** Where a superstep runs: in the run's own graph, or in one that a step has nested inside it. */
 export interface Scope {
+  /** The checkpoint that the superstep starts from. */
+  step: number;
   core: Core;
   run: RunInfo;
   /** Whether the run is shown in a channel. */

@@ -1,7 +1,9 @@
 import { setMaxListeners } from "node:events";
+import type { Link } from "@opentelemetry/api";
 import { isStorageError, type Statement } from "../store/database.js";
 import { listEffects } from "../store/effects.js";
 import type { LogEntry } from "../store/history.js";
+import { storedSpan } from "../telemetry/context.js";
 import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError, Interruption, messageOf, StepError } from "../workflow/errors.js";
@@ -16,6 +18,7 @@ import type { RunGraph } from "./host.js";
 import { FAILURES, OUTCOME } from "./notebook.js";
 import { tellNotice } from "./notices.js";
 import type { Scope } from "./scope.js";
+import { linksInto, traceAttempt } from "./tracing.js";
 import { Diverged } from "./trail.js";
 
 const ATTEMPTS_IF_TRANSIENT = 3;
@@ -60,13 +63,18 @@ export async function runTasks(
 ): Promise<Outcomes> {
   const planned = plan(graph, checkpoint);
   if (planned.length > 1) setMaxListeners(0, scope.signal);
+  const links = new Map<string, Link[]>();
+  for (const { node } of planned) {
+    const join = graph.joins.get(node.id);
+    if (join && !links.has(node.id)) links.set(node.id, await linksInto(join, scope));
+  }
   let unfinished = planned.length;
   const results = await Promise.allSettled(
     planned.map(async ({ task, node }): Promise<[string, Outcome]> => {
       const key = taskKey(task);
       const notes = scope.notebook.of(scope.prefix + key);
-      const outcome =
-        notes.get<Outcome>(OUTCOME) ?? (await runTask(scope, graph, { task, node, state: checkpoint.state }, runGraph));
+      const work = { task, node, state: checkpoint.state, links: links.get(node.id) };
+      const outcome = notes.get<Outcome>(OUTCOME) ?? (await runTask(scope, graph, work, runGraph));
       notes.set(OUTCOME, outcome);
       if (--unfinished > 0) await notes.save();
       return [key, outcome];
@@ -124,11 +132,15 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
     const which = { node: node.id, attempt: count + 1 };
     events.emit(scope.run.id, { type: "executor.started", ...which });
     const at = clock.now();
+    let span: string | undefined;
     const log = (ending: Pick<LogEntry, "error" | "paused">): void => {
-      if (!scope.outermost) logStep(scope, notes, { at, ms: clock.now() - at, ...ending });
+      if (!scope.outermost) logStep(scope, notes, { at, ms: clock.now() - at, span, ...ending });
     };
     try {
-      const outcome = await attempt(scope, work, runGraph);
+      const outcome = await traceAttempt(scope, { ...which, links: work.links }, (own) => {
+        span = storedSpan(own)?.spanId;
+        return attempt(scope, work, runGraph);
+      });
       log(outcome.kind === "suspended" ? { paused: true } : {});
       events.emit(scope.run.id, { type: "executor.ended", ...which });
       return outcome;

@@ -1,4 +1,5 @@
 import type { Webhook } from "standardwebhooks";
+import { traceHeaders } from "../telemetry/context.js";
 import { StepError } from "../workflow/errors.js";
 import { systemClock } from "./clock.js";
 import { withTimeLimit } from "./time-limit.js";
@@ -23,6 +24,7 @@ export interface WebhookMessage {
 /** One attempt, as Standard Webhooks has it: only a 2xx counts, and a redirect is not followed. Throws a `StepError`. */
 export async function sendWebhook({ url, secret, id, body, now, signal }: WebhookMessage): Promise<void> {
   const headers = {
+    ...traceHeaders(),
     "content-type": "application/json",
     "webhook-id": id,
     "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),

@@ -1,3 +1,5 @@
+import { detached } from "../telemetry/context.js";
+
 /** Works on many keys at once, up to a limit, but never on one key twice at a time. */
 export class Workers {
   readonly #limit: number;
@@ -25,7 +27,7 @@ export class Workers {
     else
       this.#active.set(
         key,
-        this.#work(key).then(() => this.#finished(key)),
+        detached(() => this.#work(key)).then(() => this.#finished(key)),
       );
   }
 

@@ -1,6 +1,10 @@
+import { SpanKind } from "@opentelemetry/api";
 import { WebClient, type WebClientOptions } from "@slack/web-api";
 import type { Clock } from "../runtime/clock.js";
 import type { Logger } from "../runtime/options.js";
+import { countRateLimit } from "../telemetry/metrics.js";
+import { tracedWithin } from "../telemetry/spans.js";
+import type { StepError } from "../workflow/errors.js";
 import { rateLimited, slackError } from "./errors.js";
 import { slackLogger } from "./logging.js";
 import { type Arguments, METHODS, type Method, type Result } from "./methods.js";
@@ -46,6 +50,10 @@ export class SlackApi {
   ): Promise<Result<M>> {
     const { channel } = args as { channel?: string };
     const pace = this.#paceOf(method, channel);
+    const send = (): Promise<unknown> =>
+      this.#client.apiCall(method, { ...args }).catch((cause) => {
+        throw slackError(method, channel, cause);
+      });
     for (;;) {
       const now = this.#clock.now();
       const slot = pace.nextSlot(now);
@@ -54,11 +62,13 @@ export class SlackApi {
       if (slot > now) await this.#clock.sleep(slot - now, patience);
       await beforeSending?.();
       try {
-        return (await this.#client.apiCall(method, { ...args })) as Result<M>;
-      } catch (cause) {
-        const error = slackError(method, channel, cause);
-        if (error.retryAfterMs > 0) pace.pauseUntil(this.#clock.now() + error.retryAfterMs);
-        if (!patience || error.retryAfterMs === 0) throw error;
+        return (await tracedWithin(`slack ${method}`, { kind: SpanKind.CLIENT }, send)) as Result<M>;
+      } catch (error) {
+        const { retryAfterMs } = error as StepError;
+        if (retryAfterMs === 0) throw error;
+        countRateLimit({ method });
+        pace.pauseUntil(this.#clock.now() + retryAfterMs);
+        if (!patience) throw error;
       }
     }
   }

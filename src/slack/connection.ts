@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { App, HTTPReceiver, type Receiver, type ReceiverEvent, SocketModeReceiver } from "@slack/bolt";
 import type { WebClientOptions } from "@slack/web-api";
+import { ackDuration, secondsSince } from "../telemetry/metrics.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Desk } from "./desk.js";
@@ -88,8 +89,13 @@ function listen(desk: Desk, receiver: Receiver, { botToken }: Credentials, clien
   class StoringApp extends App {
     // Bolt acks an event before any listener runs. Stored here, a failed write means no ack, and Slack sends it again.
     override async processEvent(event: ReceiverEvent): Promise<void> {
+      const start = performance.now();
+      async function ack(answer: unknown): Promise<void> {
+        await event.ack(answer);
+        ackDuration(secondsSince(start), { kind: event.body.type ?? "command" });
+      }
       await onEvent(desk, event.body);
-      return super.processEvent(event);
+      return super.processEvent({ ...event, ack });
     }
   }
   const app = new StoringApp({

@@ -1,4 +1,3 @@
-import { format } from "node:util";
 import { LogLevel, type Logger as SlackLogger } from "@slack/web-api";
 import type { Logger } from "../runtime/options.js";
 
@@ -6,8 +5,12 @@ import type { Logger } from "../runtime/options.js";
 export function slackLogger(log: Logger): SlackLogger {
   const to =
     (level: keyof Logger) =>
-    (...parts: unknown[]): void =>
-      log[level]({ from: "slack" }, format(...parts));
+    (...parts: unknown[]): void => {
+      // An object beside the words can hold a payload too.
+      const err = parts.find((part) => part instanceof Error);
+      const words = parts.filter((part) => typeof part === "string").join(" ");
+      log[level]({ from: "slack", ...(err && { err }) }, words || "Slack's client met an error");
+    };
   return {
     debug() {},
     info: to("debug"),

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../workflow/json.js";
 import type { RunStore } from "./run-store.js";
 
 /** One execution of a step, or one call that it made to a model. */
-export type LogEntry = { at: number; ms: number; error?: string; paused?: true; call?: ModelExchange };
+export type LogEntry = { at: number; ms: number; error?: string; paused?: true; span?: string; call?: ModelExchange };
 
 /** What a finished task did, as far as no checkpoint says so. What is empty is left out. */
 export type TaskRecord = Partial<Route> & {

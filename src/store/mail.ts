@@ -30,11 +30,11 @@ const ON_REPEAT: Record<Box, string> = {
   outbox: "(id) DO UPDATE SET generation = outbox.generation + 1, due_at = excluded.due_at",
 };
 
-export function putMail(box: Box, { id, lane, position, runId, payload }: Mail, dueAt: number): Statement {
+export function putMail(box: Box, { id, lane, position, runId, payload }: Mail, now: number, delay: number): Statement {
   return {
-    sql: `INSERT INTO ${box} (id, lane, position, run_id, payload, generation, due_at, failures)
-          VALUES (?, ?, ?, ?, ?, 1, ?, 0) ON CONFLICT ${ON_REPEAT[box]}`,
-    params: [id, lane, position, runId ?? null, JSON.stringify(payload), dueAt],
+    sql: `INSERT INTO ${box} (id, lane, position, run_id, payload, generation, since, due_at, failures)
+          VALUES (?, ?, ?, ?, ?, 1, ?, ?, 0) ON CONFLICT ${ON_REPEAT[box]}`,
+    params: [id, lane, position, runId ?? null, JSON.stringify(payload), now, now + delay],
   };
 }
 

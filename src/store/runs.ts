@@ -1,4 +1,5 @@
 import { PROGRAM_PREFIX } from "../review/programs.js";
+import type { StoredSpan } from "../telemetry/context.js";
 import { type Database, fromJson, type SqlValue, type Statement, toJson } from "./database.js";
 
 export const RUN_STATUSES = ["running", "waiting", "stalled", "completed", "rejected", "expired", "cancelled"] as const;
@@ -50,6 +51,8 @@ export interface Run {
   requester: string;
   origin?: Origin;
   parent?: string;
+  /** The span that all of the run's spans descend from, if tracing was on when it started. */
+  trace?: StoredSpan;
   createdAt: number;
   /** Goes up with every commit, each of which is conditional on it. */
   version: number;
@@ -76,6 +79,7 @@ interface RunRow {
   requester: string;
   origin: string | null;
   parent: string | null;
+  trace: string | null;
   created_at: number;
   version: number;
   title: string;
@@ -106,7 +110,7 @@ const CHANGING = [
   "audit_count",
   "audit_head",
 ];
-const COLUMNS = ["id", "workflow", "requester", "parent", "created_at", ...CHANGING];
+const COLUMNS = ["id", "workflow", "requester", "parent", "trace", "created_at", ...CHANGING];
 const INSERT = `INSERT INTO runs (${COLUMNS.join(", ")}) VALUES (${COLUMNS.map(() => "?").join(", ")})`;
 const UPDATE = `UPDATE runs SET ${CHANGING.map((column) => `${column} = ?`).join(", ")} WHERE id = ? AND version = ?`;
 
@@ -128,7 +132,7 @@ export function saveRun(run: Run): Statement {
     run.auditHead,
   ];
   if (run.version > 1) return { sql: UPDATE, params: [...changing, run.id, run.version - 1], guard: true };
-  const fixed = [run.id, run.workflow, run.requester, run.parent ?? null, run.createdAt];
+  const fixed = [run.id, run.workflow, run.requester, run.parent ?? null, toJson(run.trace), run.createdAt];
   return { sql: INSERT, params: [...fixed, ...changing] };
 }
 
@@ -191,6 +195,7 @@ async function selectRuns(db: Database, clauses: string, params: SqlValue[]): Pr
     requester: row.requester,
     origin: fromJson(row.origin),
     parent: row.parent ?? undefined,
+    trace: fromJson(row.trace),
     createdAt: row.created_at,
     version: row.version,
     title: row.title,

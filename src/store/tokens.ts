@@ -1,6 +1,6 @@
 import type { Database, SqlValue, Statement } from "./database.js";
 
-export const SCOPES = ["reviews", "runs", "admin"] as const;
+export const SCOPES = ["reviews", "runs", "metrics", "admin"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 /** A token that has not been revoked. The secret itself is never stored. */

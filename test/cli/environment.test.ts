@@ -51,12 +51,14 @@ test("DATABASE_URL is a path, and an address is refused without being repeated",
     expect(() => databasePath({ DATABASE_URL })).toThrow("not a file's path");
 });
 
-test("a logged error leaves out the request that it carries", async () => {
+test("a logged error leaves out its text and the request that it carries", async () => {
   const lines = [];
   const log = await createLog({ env: { LOG_LEVEL: "WARN" }, stdout: { write: (line) => lines.push(line) } });
   log.info({}, "Too quiet");
   log.error({ err: Object.assign(new Error("Refused", { cause: new Error("xoxb-1") }), { body: "xoxb-1" }) }, "Failed");
-  expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ msg: "Failed", err: { message: "Refused" } }]);
-  expect(lines[0]).not.toContain("xoxb-1");
+  expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+    { msg: "Failed", err: { type: "Error", stack: expect.stringContaining("environment.test.ts") } },
+  ]);
+  expect(lines[0]).not.toMatch(/xoxb-1|Refused/);
   await expect(createLog({ env: { LOG_LEVEL: "loud" } })).rejects.toThrow("LOG_LEVEL must be one of");
 });

@@ -1,6 +1,7 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import { traceHeaders } from "../../telemetry/context.js";
 import { StepError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
 import { unlessAborted } from "../abort.js";
@@ -53,8 +54,10 @@ export class McpConnection {
 
   async call(name: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     const client = await this.#connected(signal);
+    // MCP carries the trace in the message, so that it reaches a server on stdio too.
+    const call = { name, arguments: args, _meta: traceHeaders() };
     try {
-      return (await client.callTool({ name, arguments: args }, undefined, this.#options(signal))) as CallToolResult;
+      return (await client.callTool(call, undefined, this.#options(signal))) as CallToolResult;
     } catch (error) {
       if (!REFUSALS.includes(codeOf(error))) throw this.#failure(`did not finish "${name}"`, error, false);
       return { isError: true, content: [{ type: "text", text: (error as Error).message }] };

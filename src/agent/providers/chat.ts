@@ -1,10 +1,11 @@
 import type { OpenAI } from "openai";
 import type { Message, ToolCall } from "../messages.js";
 import type { Finish, ModelCall, ModelReply, ModelRequest } from "../model.js";
+import { noteResponse } from "../tracing.js";
 import type { Endpoint } from "./endpoint.js";
 import { outputFormat } from "./output-format.js";
 
-type Chunk = Pick<OpenAI.ChatCompletionChunk, "choices" | "usage">;
+type Chunk = Pick<OpenAI.ChatCompletionChunk, "id" | "model" | "choices" | "usage">;
 
 const FINISHES: Record<string, Finish> = {
   stop: "complete",
@@ -54,8 +55,10 @@ function chatMessage(message: Message): OpenAI.ChatCompletionMessageParam {
   };
 }
 
-function asChunk({ choices, usage }: OpenAI.ChatCompletion): Chunk {
+function asChunk({ id, model, choices, usage }: OpenAI.ChatCompletion): Chunk {
   return {
+    id,
+    model,
     usage,
     choices: choices.map(({ message: { content, refusal, tool_calls: all }, ...choice }) => {
       const calls = all?.filter((call) => call.type === "function").map((call, index) => ({ ...call, index }));
@@ -80,7 +83,10 @@ async function collect(
     usage.inputTokens = chunk.usage?.prompt_tokens ?? usage.inputTokens;
     usage.outputTokens = chunk.usage?.completion_tokens ?? usage.outputTokens;
     const { delta, finish_reason: reason } = chunk.choices?.[0] ?? {};
-    if (reason) finish = FINISHES[reason] ?? "interrupted";
+    if (reason) {
+      finish = FINISHES[reason] ?? "interrupted";
+      noteResponse(chunk);
+    }
     if (delta?.refusal) refused = true;
     if (delta?.content) {
       text += delta.content;

@@ -8,6 +8,13 @@ import type { Endpoint } from "./endpoint.js";
 import { failureOf, lacksHostedTools } from "./failures.js";
 import { responses } from "./responses.js";
 
+const CONVENTIONAL_NAMES: Record<Endpoint["provider"], string> = {
+  OpenAI: "openai",
+  "Azure OpenAI": "azure.ai.openai",
+  Ollama: "ollama",
+  compatible: "openai",
+};
+
 /** Settings are read at first use, so a workflow file loads before its provider is set up. */
 export function modelAt(describe: () => Endpoint): Model {
   let known: Endpoint | undefined;
@@ -15,7 +22,10 @@ export function modelAt(describe: () => Endpoint): Model {
     known ??= describe();
     return known;
   };
-  return { respond: async (request, call) => respond(endpoint(), request, call) };
+  return {
+    describe: () => ({ provider: CONVENTIONAL_NAMES[endpoint().provider], name: endpoint().model }),
+    respond: async (request, call) => respond(endpoint(), request, call),
+  };
 }
 
 async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCall): Promise<ModelReply> {

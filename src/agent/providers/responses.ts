@@ -2,6 +2,7 @@ import type { OpenAI } from "openai";
 import type { Json } from "../../workflow/json.js";
 import type { Message, ToolCall } from "../messages.js";
 import type { Citation, Finish, ModelCall, ModelReply, ModelRequest } from "../model.js";
+import { noteResponse } from "../tracing.js";
 import type { Endpoint } from "./endpoint.js";
 import { outputFormat } from "./output-format.js";
 
@@ -62,9 +63,10 @@ function inputItems(message: Message): InputItem[] {
 }
 
 function replyOf(
-  { output = [], usage, status, error, incomplete_details }: Partial<Response>,
+  { id, model: answeredBy, output = [], usage, status, error, incomplete_details }: Partial<Response>,
   model: string,
 ): ModelReply {
+  noteResponse({ id, model: answeredBy });
   if (error) throw error;
   const parts = partsOf(output);
   // What the model says before its last hosted call is a remark on the way, not the answer.

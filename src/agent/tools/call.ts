@@ -6,6 +6,7 @@ import type { View } from "../../workflow/request.js";
 import type { ToolCall } from "../messages.js";
 import { layeredOnce, type Middleware, stopsTheStep, type ToolInvocation } from "../middleware.js";
 import { readJson } from "../shape.js";
+import { traceTool } from "../tracing.js";
 import { approvalView } from "./approval-view.js";
 import type { Tool, ToolResult } from "./tool.js";
 
@@ -74,8 +75,9 @@ async function execute(call: ToolCall, args: Json, { agent, tools, middleware }:
   const layers = middleware.map(
     (each) => (_: unknown, next: () => Promise<ToolResult>) => each.tool?.(invocation(), next) ?? next(),
   );
+  const core = (): Promise<ToolResult> => traceTool(call, args, () => run(tool, args, host));
   try {
-    const { content, failed } = await layeredOnce<void, ToolResult>(layers, () => run(tool, args, host), undefined);
+    const { content, failed } = await layeredOnce<void, ToolResult>(layers, core, undefined);
     return failed ? { kind: "failed", content } : { kind: "done", content, arguments: args };
   } catch (error) {
     if (error instanceof Rejection) return rejected(error.message);

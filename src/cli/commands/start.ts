@@ -5,14 +5,17 @@ import { createLog } from "../log.js";
 import type { Command } from "../shell.js";
 import type { Launch } from "../start/launch.js";
 import { Lifetime } from "../start/lifetime.js";
+import { logForwarder, startServerTelemetry } from "../telemetry.js";
 
 export const start: Command = async (args, shell) => {
   const { sandbox } = readArguments(args, { sandbox: { type: "boolean" } });
   const credentials = sandbox ? undefined : slackCredentials(shell.env);
   const config = loadConfig(shell);
-  const log = await createLog(shell);
+  const log = await createLog(shell, await logForwarder());
   const lifetime = new Lifetime(shell.env);
-  const launch: Launch = { shell, config, log, lifetime };
+  const { scrape, stop } = await startServerTelemetry(log);
+  lifetime.defer(stop);
+  const launch: Launch = { shell, config, log, lifetime, scrape };
 
   // Not awaited: it waits for as long as Slack is away, and a stop must not.
   (credentials

@@ -21,6 +21,7 @@ export interface Launch {
   config: Config;
   log: Logger;
   lifetime: Lifetime;
+  scrape?: ApiOptions["scrape"];
 }
 
 interface AppOptions
@@ -38,7 +39,7 @@ export function lockDatabase({ shell, lifetime }: Launch, path: string): Databas
 }
 
 export async function launchApp(
-  { shell: { env }, config: { settings, prices }, log, lifetime }: Launch,
+  { shell: { env }, config: { settings, prices }, log, lifetime, scrape }: Launch,
   { defaultChannel, linkTo, ...options }: AppOptions,
 ): Promise<SlackApp & { api?: RequestListener }> {
   // Bolt takes a while to load, and health is answered meanwhile.
@@ -51,7 +52,7 @@ export async function launchApp(
       if (post?.ts) return linkTo?.(post.channel, post.ts) ?? permalink(bot.url, post.channel, post.ts);
     };
     const { stalledAfter } = settings;
-    api = apiApp({ engine, closing, stalledAfter, env, version: PACKAGE.version, defaultChannel, cardUrl });
+    api = apiApp({ engine, closing, stalledAfter, env, version: PACKAGE.version, defaultChannel, cardUrl, scrape });
   };
   const app = await startSlackApp({ ...options, settings, prices, log, attach, onFatal: lifetime.fail });
   lifetime.defer(() => app.close(GRACE));

@@ -1,8 +1,11 @@
+import type { RequestListener } from "node:http";
 import type { Engine } from "../../runtime/engine.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Holds } from "./holds.js";
 
 export interface ApiOptions {
+  /** Answers Prometheus, if its exporter is on. */
+  scrape?: RequestListener;
   engine: Engine;
   /** Aborts when the server begins to stop. */
   closing: AbortSignal;

@@ -1,7 +1,10 @@
 import type { ServerResponse } from "node:http";
+import { SpanKind } from "@opentelemetry/api";
 import { type Request, type Response, Router } from "express";
 import { z } from "zod";
 import type { Scope } from "../../store/tokens.js";
+import { forCaller } from "../../telemetry/context.js";
+import { traced } from "../../telemetry/spans.js";
 import { describeIssues } from "../../workflow/values.js";
 import type { Api } from "./api.js";
 import { readJson } from "./body.js";
@@ -86,9 +89,25 @@ async function answer(api: Api, route: Endpoint, request: Request, response: Res
   const headers = checked("header", route.headers, request.headers);
   const body = route.body && checked("body", route.body, await readJson(request));
   call.signal.throwIfAborted();
-  const result = await route.handle({ ...call, params, query, headers, body, response });
+  const result = await traceRequest(request, route.path, () =>
+    route.handle({ ...call, params, query, headers, body, response }),
+  );
   if (!route.result) return;
   response.writeHead(route.status ?? 200, { "content-type": "application/json" }).end(`${JSON.stringify(result)}\n`);
+}
+
+/** Continues the caller's trace. An MCP message can name it in `meta`, in place of a header. */
+export function traceRequest<T>(
+  { method, baseUrl, headers }: Request,
+  path: string,
+  work: () => Promise<T>,
+  meta?: object,
+): Promise<T> {
+  const attributes = { "http.request.method": method, "http.route": baseUrl + path };
+  const isExcused = (error: unknown): boolean => error instanceof Problem && error.status < 500;
+  return forCaller({ ...headers, ...meta }, () =>
+    traced(`${method} ${baseUrl}${path}`, { kind: SpanKind.SERVER, attributes, isExcused }, work),
+  );
 }
 
 function checked<T>(part: string, schema: z.ZodType<T> | undefined, value: unknown): T {

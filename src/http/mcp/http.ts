@@ -4,7 +4,7 @@ import type { Scope } from "../../store/tokens.js";
 import { awaitReview, cancelReview, requestReview, submitVersion } from "../api/approvals.js";
 import { readJson } from "../api/body.js";
 import { requireScope } from "../api/caller.js";
-import type { Call } from "../api/endpoint.js";
+import { type Call, traceRequest } from "../api/endpoint.js";
 import { Problem, problemOf } from "../api/problem.js";
 import { listWorkflows, readRun } from "../api/runs.js";
 import { startRun } from "../api/start.js";
@@ -24,7 +24,8 @@ export async function serveMcp(call: Call, request: Request, response: Response)
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
   response.once("close", () => server.close());
   await server.connect(transport);
-  await transport.handleRequest(request, response, message);
+  const meta = Object(Object(message).params)._meta;
+  await traceRequest(request, "/mcp", () => transport.handleRequest(request, response, message), meta);
 }
 
 function operationsOf(call: Call): Operations {

@@ -1,8 +1,10 @@
+import { SpanKind } from "@opentelemetry/api";
 import { draftRun } from "../../runtime/control.js";
 import { NOT_IN_CHANNEL } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
 import type { StoredMail } from "../../store/mail.js";
 import { livePostsIn, postAt, undrawnPostsIn } from "../../store/posts.js";
+import { traced } from "../../telemetry/spans.js";
 import { CountersignError, StepError } from "../../workflow/errors.js";
 import { MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
@@ -35,7 +37,7 @@ export async function handle(desk: Desk, mail: StoredMail, done: Statement): Pro
 async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<void> {
   switch (incoming.kind) {
     case "start":
-      return start(desk, turn, incoming);
+      return traced(`command ${incoming.workflow}`, { kind: SpanKind.CONSUMER }, () => start(desk, turn, incoming));
     case "response":
       return submit(desk, turn, incoming);
     case "reply":

@@ -9,7 +9,7 @@ export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const COUNTERSIGN = [process.execPath, `${ROOT}dist/src/cli/main.js`];
 
 const OUR_VARIABLES =
-  /^(SLACK_|STRIPE_|OPENAI_|AZURE_|OLLAMA_|MODEL_|COUNTERSIGN_|VITEST|npm_(?!config_)|(DATABASE_URL|HOST|PORT|LOG_LEVEL)$)/;
+  /^(SLACK_|STRIPE_|OPENAI_|AZURE_|OLLAMA_|MODEL_|COUNTERSIGN_|OTEL_|VITEST|npm_(?!config_)|(DATABASE_URL|HOST|PORT|LOG_LEVEL)$)/;
 
 /** A child process that sees none of the developer's own tokens, and is killed with its children when the test ends. */
 export function launch([file, ...args], { cwd, env = {} }) {

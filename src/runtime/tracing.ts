@@ -1,0 +1,104 @@
+import { type Attributes, type Link, type Span, trace } from "@opentelemetry/api";
+import type { Verdict } from "../review/judge.js";
+import { type History, loadHistory } from "../store/history.js";
+import type { Run } from "../store/runs.js";
+import { inRun, storedSpan } from "../telemetry/context.js";
+import { executorDuration, reviewDuration, runDuration } from "../telemetry/metrics.js";
+import { recordSpan, traced, tracer } from "../telemetry/spans.js";
+import type { Outcome } from "../workflow/checkpoint.js";
+import type { Join } from "../workflow/graph.js";
+import type { Change } from "./change.js";
+import type { Scope } from "./scope.js";
+
+/** A branch that arrived more checkpoints ago than this gets no link. */
+const LINKS_REACH_BACK = 100;
+
+/**
+ * A span cannot outlive its process, and a run can. So the run's span only marks its start, and is stored with the run
+ * as the parent of all that follows.
+ */
+export function beginTrace(change: Change): void {
+  const { run } = change;
+  change.span = tracer.startSpan(`run ${run.workflow}`, {
+    attributes: { ...about(run), "countersign.run.parent": run.parent },
+  });
+  run.trace = storedSpan(change.span);
+}
+
+/** Reports the waits that a commit has ended, at their true lengths. Call it in the run's trace. */
+export function traceCommit({ run, now, span, requests, events, nextStep }: Change): void {
+  const { workflow, status, usage } = run;
+  span?.end();
+  for (const { id, version, status: outcome, openedAt, closedStep } of requests.values()) {
+    if (closedStep !== nextStep) continue;
+    const request = { "countersign.request.id": id, "countersign.request.version": version };
+    recordSpan("review wait", openedAt, now, { ...about(run), ...request, "countersign.outcome": outcome });
+    reviewDuration((now - openedAt) / 1000, { workflow, outcome });
+  }
+  if (!events.some(({ type }) => type === "run.ended")) return;
+  recordSpan(`run ${status}`, run.createdAt, now, {
+    ...about(run),
+    "countersign.outcome": status,
+    "countersign.usage.input_tokens": usage?.inputTokens,
+    "countersign.usage.output_tokens": usage?.outputTokens,
+    "countersign.usage.cost": usage?.cost,
+  });
+  runDuration((now - run.createdAt) / 1000, { workflow, outcome: status });
+}
+
+export function traceAttempt(
+  { run }: Scope,
+  { node, attempt, links }: { node: string; attempt: number; links?: Link[] },
+  work: (span: Span) => Promise<Outcome>,
+): Promise<Outcome> {
+  const attributes = { ...about(run), "countersign.executor": node, "countersign.attempt": attempt };
+  let outcome = "ok";
+  const onEnd = (seconds: number, failure?: string): void =>
+    executorDuration(seconds, { workflow: run.workflow, executor: node, outcome: failure ? "error" : outcome });
+  return traced(`executor ${node}`, { attributes, links, source: "executor", onEnd }, async (span) => {
+    const result = await work(span);
+    if (result.kind === "suspended") outcome = "paused";
+    return result;
+  });
+}
+
+/** The spans of the steps that last sent to a join. Their ids are in the history, since they may predate a restart. */
+export async function linksInto({ sources }: Join, { store, step, outermost }: Scope): Promise<Link[]> {
+  const ofRun = trace.getActiveSpan()?.spanContext();
+  if (!ofRun || outermost) return [];
+  const missing = new Set(sources);
+  const links: Link[] = [];
+  for (let at = step; missing.size > 0 && at > Math.max(0, step - LINKS_REACH_BACK); at--) {
+    // Damage to the history must not stall a run for the sake of a link.
+    const history = await loadHistory(store, at).catch((): History => ({}));
+    const arrived = Object.entries(history)
+      .map(([task, { log }]) => ({ node: task.slice(0, task.lastIndexOf("#")), spanId: log?.at(-1)?.span }))
+      .filter(({ node }) => missing.has(node));
+    for (const { node, spanId } of arrived) {
+      missing.delete(node);
+      if (spanId) links.push({ context: { ...ofRun, spanId } });
+    }
+  }
+  return links;
+}
+
+/** In the run's trace, with a link to the trace that brought the answer. */
+export function traceDecision(run: Run, decision: string, decide: () => Promise<Verdict>): Promise<Verdict> {
+  const caller = trace.getActiveSpan()?.spanContext();
+  const tracing = {
+    attributes: { ...about(run), "countersign.decision": decision },
+    links: caller && [{ context: caller }],
+  };
+  return inRun(run, () =>
+    traced("decision", tracing, async (span) => {
+      const verdict = await decide();
+      span.setAttribute("countersign.verdict", verdict.kind);
+      if (verdict.kind === "refuse") span.setAttribute("countersign.refusal", verdict.refusal.reason);
+      return verdict;
+    }),
+  );
+}
+
+function about({ id, workflow }: Pick<Run, "id" | "workflow">): Attributes {
+  return { "countersign.run.id": id, "countersign.workflow": workflow };
+}
