@@ -1,7 +1,7 @@
 import { type Logger, levels, pino } from "pino";
 import { variable } from "../agent/providers/settings.js";
 import { isStorageError } from "../store/database.js";
-import { exportsContent, secretRemover } from "../telemetry/content.js";
+import { exportsContent, secretlessJson } from "../telemetry/content.js";
 import { logFields } from "../telemetry/context.js";
 import { badVariable } from "./environment.js";
 import type { Shell } from "./shell.js";
@@ -15,9 +15,9 @@ export async function createLog({ env, stdout }: Shell, forward?: (line: string)
   const destination = stdout.isTTY
     ? (await import("pino-pretty")).build({ destination: stdout, ignore: "pid,hostname,span_id", singleLine: true })
     : stdout;
-  const withoutSecrets = secretRemover(env);
+  const write = secretlessJson(env);
   function streamWrite(raw: string): string {
-    const line = withoutSecrets(raw);
+    const line = `${write(JSON.parse(raw))}\n`;
     forward?.(line);
     return line;
   }

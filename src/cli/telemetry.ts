@@ -64,7 +64,7 @@ async function otlpReader(): Promise<MetricReader> {
   if (!load)
     throw badVariable(`OTEL_EXPORTER_OTLP_PROTOCOL must be one of ${[...METRIC_EXPORTERS.keys()].join(", ")}.`);
   const { PeriodicExportingMetricReader } = await import("@opentelemetry/sdk-metrics");
-  const exportIntervalMillis = Number(env.OTEL_METRIC_EXPORT_INTERVAL) || undefined;
+  const exportIntervalMillis = Math.max(0, Number(env.OTEL_METRIC_EXPORT_INTERVAL)) || undefined;
   return new PeriodicExportingMetricReader({ exporter: new (await load()).OTLPMetricExporter(), exportIntervalMillis });
 }
 

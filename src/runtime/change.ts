@@ -34,7 +34,7 @@ export class Change {
   readonly requests = new Map<number, RequestHead>();
   /** Whether people looking at the run's cards should see a difference. */
   visible = false;
-  /** Of a change that starts a run. It ends, and so is exported, only once the commit is on disk. */
+  /** Of a change that starts the run's trace. It ends, and so is exported, only once the commit is on disk. */
   span: Span | undefined;
   readonly #base: Snapshot;
   #next: Checkpoint | undefined;

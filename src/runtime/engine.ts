@@ -1,4 +1,5 @@
 import type { Database } from "../store/database.js";
+import { allRequests } from "../store/requests.js";
 import { eachRun, hasEnded, runsToWake } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import { milliseconds } from "../workflow/duration.js";
@@ -136,7 +137,7 @@ export class Engine implements Core {
 
   #complete(change: Change): void {
     const { run, now, visible, statements, events } = change;
-    if (run.version === 1) beginTrace(change);
+    beginTrace(change);
     if (visible && run.origin) {
       statements.push(this.outbox.put(showRun(run.id)));
       if (run.stall && events.some(({ type }) => type === "run.stalled"))
@@ -197,9 +198,11 @@ export class Engine implements Core {
   /** Another process has ended the run: stop its steps and tell its listeners. */
   #acknowledgeEnd(id: string): Promise<void> {
     this.ledger.invalidate(id);
-    return this.ledger.change(id, ({ run, events }) => {
+    return this.ledger.change(id, async ({ run, store, requests, events }) => {
       if (run.wakeAt === undefined) return;
       run.wakeAt = undefined;
+      // That process reports no telemetry, so the waits that it ended are reported with this commit.
+      for (const request of await allRequests(store)) requests.set(request.ordinal, request);
       events.push({ type: "run.ended", status: run.status });
     });
   }

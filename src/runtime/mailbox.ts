@@ -12,6 +12,7 @@ import {
 import { findRun } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import { traced } from "../telemetry/spans.js";
+import { telemetryIsOff } from "../telemetry/switch.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
 import type { Clock } from "./clock.js";
@@ -90,7 +91,7 @@ export class Mailbox {
       while (this.#handle) {
         const mail = await firstInLane(this.#db, this.#box, lane);
         if (!mail) return;
-        const run = this.#box === "outbox" && mail.runId && (await findRun(this.#db, mail.runId));
+        const run = this.#box === "outbox" && !telemetryIsOff() && mail.runId && (await findRun(this.#db, mail.runId));
         if (!(await (run ? inRun(run, () => this.#try(mail)) : this.#try(mail)))) return;
       }
     } catch (error) {

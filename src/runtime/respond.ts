@@ -81,9 +81,7 @@ export async function respond(core: Core, requestId: string, input: Response, vi
   }
 
   try {
-    return await core.ledger.change(runId, (change) =>
-      traceDecision(change.run, response.decision, () => decide(change)),
-    );
+    return await core.ledger.change(runId, (change) => traceDecision(change, response.decision, () => decide(change)));
   } catch (error) {
     if (!(error instanceof UnknownRun)) throw error;
     const { verdict } = refuse({ reason: "unknown" });

@@ -3,7 +3,6 @@ import type { Link } from "@opentelemetry/api";
 import { isStorageError, type Statement } from "../store/database.js";
 import { listEffects } from "../store/effects.js";
 import type { LogEntry } from "../store/history.js";
-import { storedSpan } from "../telemetry/context.js";
 import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError, Interruption, messageOf, StepError } from "../workflow/errors.js";
@@ -137,8 +136,8 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       if (!scope.outermost) logStep(scope, notes, { at, ms: clock.now() - at, span, ...ending });
     };
     try {
-      const outcome = await traceAttempt(scope, { ...which, links: work.links }, (own) => {
-        span = storedSpan(own)?.spanId;
+      const outcome = await traceAttempt(scope, { ...which, links: work.links }, (spanId) => {
+        span = spanId;
         return attempt(scope, work, runGraph);
       });
       log(outcome.kind === "suspended" ? { paused: true } : {});

@@ -51,7 +51,7 @@ export interface Run {
   requester: string;
   origin?: Origin;
   parent?: string;
-  /** The span that all of the run's spans descend from, if tracing was on when it started. */
+  /** The span that all of the run's spans descend from, once tracing has been on. */
   trace?: StoredSpan;
   createdAt: number;
   /** Goes up with every commit, each of which is conditional on it. */
@@ -98,6 +98,7 @@ interface RunRow {
 const CHANGING = [
   "version",
   "origin",
+  "trace",
   "title",
   "status",
   "since",
@@ -110,7 +111,7 @@ const CHANGING = [
   "audit_count",
   "audit_head",
 ];
-const COLUMNS = ["id", "workflow", "requester", "parent", "trace", "created_at", ...CHANGING];
+const COLUMNS = ["id", "workflow", "requester", "parent", "created_at", ...CHANGING];
 const INSERT = `INSERT INTO runs (${COLUMNS.join(", ")}) VALUES (${COLUMNS.map(() => "?").join(", ")})`;
 const UPDATE = `UPDATE runs SET ${CHANGING.map((column) => `${column} = ?`).join(", ")} WHERE id = ? AND version = ?`;
 
@@ -119,6 +120,7 @@ export function saveRun(run: Run): Statement {
   const changing: SqlValue[] = [
     run.version,
     toJson(run.origin),
+    toJson(run.trace),
     run.title,
     run.status,
     run.since,
@@ -132,7 +134,7 @@ export function saveRun(run: Run): Statement {
     run.auditHead,
   ];
   if (run.version > 1) return { sql: UPDATE, params: [...changing, run.id, run.version - 1], guard: true };
-  const fixed = [run.id, run.workflow, run.requester, run.parent ?? null, toJson(run.trace), run.createdAt];
+  const fixed = [run.id, run.workflow, run.requester, run.parent ?? null, run.createdAt];
   return { sql: INSERT, params: [...fixed, ...changing] };
 }
 

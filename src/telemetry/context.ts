@@ -8,6 +8,7 @@ import {
   type SpanContext,
   trace,
 } from "@opentelemetry/api";
+import { telemetryIsOff } from "./switch.js";
 
 const RUN = createContextKey("countersign.run");
 
@@ -22,6 +23,7 @@ export function storedSpan(span: Span): StoredSpan | undefined {
 
 /** Does the work in the run's own trace, whoever set it going. */
 export function inRun<T>(run: { id: string; trace?: StoredSpan }, work: () => T): T {
+  if (telemetryIsOff()) return work();
   const ofRun = ROOT_CONTEXT.setValue(RUN, run.id);
   return context.with(run.trace ? trace.setSpanContext(ofRun, run.trace) : ofRun, work);
 }

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { NodeSDKConfiguration } from "@opentelemetry/sdk-node";
+import { CountersignError } from "../workflow/errors.js";
 
 /** A collector that is down or slow holds a shutdown up no longer than this. */
 const LAST_EXPORT_MS = 1000;
@@ -8,14 +9,23 @@ interface Started {
   stop(): Promise<void>;
 }
 
-export type Signal = "TRACES" | "METRICS" | "LOGS";
+const EXPORTERS = {
+  TRACES: ["otlp", "console", "zipkin", "none"],
+  METRICS: ["otlp", "console", "prometheus", "none"],
+  LOGS: ["otlp", "console", "none"],
+};
 
 /** Left alone, the SDK would send every signal that has no setting to localhost. */
-export function exportersOf(signal: Signal): string[] {
+export function exportersOf(signal: keyof typeof EXPORTERS): string[] {
   const setting = (name: string): string | undefined => process.env[`OTEL_${name}`]?.trim() || undefined;
   if (setting("SDK_DISABLED")?.toLowerCase() === "true") return [];
   const endpoint = setting(`EXPORTER_OTLP_${signal}_ENDPOINT`) ?? setting("EXPORTER_OTLP_ENDPOINT");
   const names = setting(`${signal}_EXPORTER`)?.split(/\s*,\s*/) ?? (endpoint ? ["otlp"] : []);
+  if (!names.every((name) => EXPORTERS[signal].includes(name)))
+    throw new CountersignError(
+      "config",
+      `OTEL_${signal}_EXPORTER takes one or more of ${EXPORTERS[signal].join(", ")}.`,
+    );
   return names.includes("none") ? [] : names;
 }
 

@@ -22,7 +22,7 @@ export async function traced<T>(name: string, tracing: Tracing, work: (span: Spa
   try {
     return await context.with(trace.setSpan(context.active(), span), work, undefined, span);
   } catch (error) {
-    if (error instanceof Suspension || error instanceof Rejection || isExcused?.(error)) throw error;
+    if (isNoFailure(error) || isExcused?.(error)) throw error;
     type = errorType(error);
     markFailed(span, type, source);
     throw error;
@@ -45,6 +45,12 @@ export function markFailed(span: Span, type: string, source?: Tracing["source"])
 /** A span for a time that is over, and that may have begun in another process. */
 export function recordSpan(name: string, from: number, to: number, attributes: Attributes): void {
   tracer.startSpan(name, { startTime: new Date(from), attributes }).end(new Date(to));
+}
+
+/** The work waits for a person, was declined by one, or was stopped by a cancellation or a shutdown. */
+function isNoFailure(error: unknown): boolean {
+  if (error instanceof Suspension || error instanceof Rejection) return true;
+  return error instanceof CountersignError && (error.code === "ended" || error.code === "closed");
 }
 
 function errorType(error: unknown): string {
