@@ -21,6 +21,9 @@ test.each(MODES)("a run is one trace across kill -9, with metrics and logs that 
   await eventually(() => otlp.spans().filter(({ name }) => name.startsWith("chat ")).length).toBe(
     w.model.requests.length,
   );
+  // A child is exported before its parent, and what is not exported yet is lost with the process.
+  const isOrphan = ({ parentSpanId }, _, all) => parentSpanId && !all.some(({ spanId }) => spanId === parentSpanId);
+  await eventually(() => otlp.spans().filter(isOrphan)).toEqual([]);
   await w.kill();
   const killedAt = BigInt(Date.now()) * 1_000_000n;
 
