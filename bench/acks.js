@@ -20,6 +20,18 @@ const file = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const manifest = parse(readFileSync(file("../manifest.yml"), "utf8"));
 
+export function httpModeEnv(slack, model) {
+  return {
+    SLACK_BOT_TOKEN: slack.botToken,
+    SLACK_SIGNING_SECRET: slack.signingSecret,
+    SLACK_API_URL: slack.apiUrl,
+    OPENAI_BASE_URL: model.baseUrl,
+    OPENAI_API_KEY: model.apiKey,
+    HOST: "127.0.0.1",
+    PORT: "0",
+  };
+}
+
 export async function startServer(args, cwd, env) {
   const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
   let url;
@@ -53,15 +65,7 @@ export function sendCommand(url, agent, secret, n) {
 function timed(args, { stores }) {
   return inTempDir(async (dir) => {
     const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
-    const server = await startServer(args, dir, {
-      SLACK_BOT_TOKEN: slack.botToken,
-      SLACK_SIGNING_SECRET: slack.signingSecret,
-      SLACK_API_URL: slack.apiUrl,
-      OPENAI_BASE_URL: model.baseUrl,
-      OPENAI_API_KEY: model.apiKey,
-      HOST: "127.0.0.1",
-      PORT: "0",
-    });
+    const server = await startServer(args, dir, httpModeEnv(slack, model));
     const agent = new Agent({ keepAlive: true });
     const send = (n) => sendCommand(server.url, agent, slack.signingSecret, n);
     try {

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { startSampleModel } from "../dist/src/sandbox/model/index.js";
 import { startSlackStandIn, textOf } from "../dist/src/sandbox/slack/index.js";
-import { manifest, sendCommand, startServer } from "./acks.js";
+import { httpModeEnv, manifest, sendCommand, startServer } from "./acks.js";
 import { inTempDir, percentile, report } from "./measure.js";
 
 const MAIN = fileURLToPath(new URL("../dist/src/cli/main.js", import.meta.url));
@@ -30,15 +30,7 @@ async function residentMb(pid) {
 function timed(rows, route, { stride = 1, again = false } = {}) {
   return inTempDir(async (cwd) => {
     const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
-    const env = {
-      SLACK_BOT_TOKEN: slack.botToken,
-      SLACK_SIGNING_SECRET: slack.signingSecret,
-      SLACK_API_URL: slack.apiUrl,
-      OPENAI_BASE_URL: model.baseUrl,
-      OPENAI_API_KEY: model.apiKey,
-      HOST: "127.0.0.1",
-      PORT: "0",
-    };
+    const env = httpModeEnv(slack, model);
     const content = sheet(rows, stride);
     writeFileSync(join(cwd, "orders.csv"), content);
     writeFileSync(join(cwd, "countersign.yml"), "workflows: { refund: { review: { approvers: [U0BEN] } } }");

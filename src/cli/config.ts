@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { variable } from "../agent/providers/settings.js";
 import type { Prices } from "../runtime/options.js";
 import type { SlackSettings } from "../slack/settings.js";
+import { variable } from "../workflow/env.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { type ConfigFile, parseConfigFile } from "./config-file.js";

@@ -1,6 +1,7 @@
-import { checkedUrl, type Env, variable } from "../agent/providers/settings.js";
+import { checkedUrl } from "../agent/providers/settings.js";
 import type { Address } from "../http/server.js";
 import type { Credentials } from "../slack/connection.js";
+import { type Env, variable } from "../workflow/env.js";
 import { CountersignError } from "../workflow/errors.js";
 
 export const LOOPBACK = "127.0.0.1";

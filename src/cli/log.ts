@@ -1,8 +1,9 @@
 import { type Logger, levels, pino } from "pino";
-import { variable } from "../agent/providers/settings.js";
 import { isStorageError } from "../store/database.js";
 import { exportsContent, secretlessJson } from "../telemetry/content.js";
 import { logFields } from "../telemetry/context.js";
+import { variable } from "../workflow/env.js";
+import { framesOf } from "../workflow/errors.js";
 import { badVariable } from "./environment.js";
 import type { Shell } from "./shell.js";
 
@@ -31,12 +32,11 @@ export async function createLog({ env, stdout }: Shell, forward?: (line: string)
  */
 function outline(error: unknown, withText: boolean): object {
   if (!(error instanceof Error)) return { type: typeof error };
-  const { name, code, syscall, message, stack = "" } = error as NodeJS.ErrnoException;
-  const frames = stack.replace(message, "").match(/^ {4}at .*$/gm);
+  const { name, code, syscall, message } = error as NodeJS.ErrnoException;
   return {
     type: name,
     code,
     message: withText || syscall || isStorageError(error) ? message : undefined,
-    stack: frames?.join("\n"),
+    stack: framesOf(error),
   };
 }

@@ -1,8 +1,8 @@
 import type { Model } from "../agent/model.js";
 import { hasModel, modelFromEnv } from "../agent/providers/from-env.js";
 import { openAI } from "../agent/providers/openai.js";
-import type { Env } from "../agent/providers/settings.js";
 import { startSampleModel } from "../sandbox/model/index.js";
+import type { Env } from "../workflow/env.js";
 
 export interface RehearsalModel {
   model: Model;

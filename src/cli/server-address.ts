@@ -1,4 +1,5 @@
-import { checkedUrl, type Env, variable } from "../agent/providers/settings.js";
+import { checkedUrl } from "../agent/providers/settings.js";
+import { type Env, variable } from "../workflow/env.js";
 import { badVariable, LOOPBACK, portOf } from "./environment.js";
 
 /** Where a command finds the running server, and its token for it. */

@@ -1,6 +1,6 @@
 import { isStorageError } from "../store/database.js";
 import type { Stall } from "../store/runs.js";
-import { CountersignError, messageOf } from "../workflow/errors.js";
+import { CountersignError, framesOf, messageOf } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import { TaskFailure } from "./tasks.js";
 
@@ -27,9 +27,7 @@ export function diagnose(error: unknown): { stall: Stall; retryAt?: number } {
 /** For the log, which must not get the message: it can quote a draft. */
 export function thrownAt(error: unknown): string | undefined {
   const root = rootOf(error);
-  return root instanceof Error
-    ? /^ {4}at (.*:\d+:\d+\)?)$/m.exec(root.stack?.replace(root.message, "") ?? "")?.[1]
-    : undefined;
+  return root instanceof Error ? /^ {4}at (.*:\d+:\d+\)?)$/m.exec(framesOf(root) ?? "")?.[1] : undefined;
 }
 
 function rootOf(error: unknown): unknown {

@@ -121,9 +121,9 @@ export class Mailbox {
   async #defer(mail: StoredMail, error: unknown): Promise<void> {
     if (!this.#handle) return;
     const now = this.#clock.now();
-    const step = error instanceof StepError ? error : undefined;
-    if (step && isPutOff(step)) return this.#db.commit(deferMail(this.#box, mail, now + step.retryAfterMs, now));
+    if (isPutOff(error)) return this.#db.commit(deferMail(this.#box, mail, now + error.retryAfterMs, now));
 
+    const step = error instanceof StepError ? error : undefined;
     const failures = mail.failures + 1;
     const cause = error instanceof CountersignError ? error.code : "delivery-failed";
     const passing = step?.transient && !step.untouched && failures < FAILURES_BEFORE_FAULT;
@@ -137,6 +137,6 @@ export class Mailbox {
 }
 
 /** Being told when to come back is no failure. */
-function isPutOff(error: unknown): boolean {
+function isPutOff(error: unknown): error is StepError {
   return error instanceof StepError && error.retryAfterMs > 0;
 }

@@ -1,7 +1,6 @@
 import { unescape as urlDecoded } from "node:querystring";
 import type { Span } from "@opentelemetry/api";
-
-type Env = Record<string, string | undefined>;
+import { type Env, variable } from "../workflow/env.js";
 
 const SECRET_NAME = /TOKEN|SECRET|KEY|PASSW|CREDENTIAL|AUTH|HEADERS|WEBHOOK/i;
 /** A shorter value, such as "true" or "none", would be found in every text. */
@@ -13,7 +12,7 @@ const REMOVED = "[secret]";
 
 /** The one setting that lets prompts, drafts, tickets, tool arguments and errors' text into telemetry. */
 export function exportsContent(env: Env = process.env): boolean {
-  return env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT?.trim().toLowerCase() === "true";
+  return variable(env, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")?.toLowerCase() === "true";
 }
 
 export function attachContent(span: Span, name: string, content: () => unknown): void {

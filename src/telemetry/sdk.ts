@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { NodeSDKConfiguration } from "@opentelemetry/sdk-node";
+import { variable } from "../workflow/env.js";
 import { CountersignError } from "../workflow/errors.js";
 
 /** A collector that is down or slow holds a shutdown up no longer than this. */
@@ -17,7 +18,7 @@ const EXPORTERS = {
 
 /** Left alone, the SDK would send every signal that has no setting to localhost. */
 export function exportersOf(signal: keyof typeof EXPORTERS): string[] {
-  const setting = (name: string): string | undefined => process.env[`OTEL_${name}`]?.trim() || undefined;
+  const setting = (name: string): string | undefined => variable(process.env, `OTEL_${name}`);
   if (setting("SDK_DISABLED")?.toLowerCase() === "true") return [];
   const endpoint = setting(`EXPORTER_OTLP_${signal}_ENDPOINT`) ?? setting("EXPORTER_OTLP_ENDPOINT");
   const names = setting(`${signal}_EXPORTER`)?.split(/\s*,\s*/) ?? (endpoint ? ["otlp"] : []);

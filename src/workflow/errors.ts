@@ -56,3 +56,11 @@ export class Rejection extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The stack without the message, which can quote a draft. */
+export function framesOf({ stack = "", message }: Error): string | undefined {
+  return stack
+    .replace(message, "")
+    .match(/^ {4}at .*$/gm)
+    ?.join("\n");
+}

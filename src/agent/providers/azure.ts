@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
+import { type Env, variable } from "../../workflow/env.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { Model } from "../model.js";
 import { modelAt } from "./client.js";
 import type { Endpoint } from "./endpoint.js";
-import { type CallOptions, callSettings, checkedKey, checkedUrl, type Env, missing, variable } from "./settings.js";
+import { type CallOptions, callSettings, checkedKey, checkedUrl, missing } from "./settings.js";
 
 export interface AzureOptions extends CallOptions {
   /** Of an Azure OpenAI resource, or of a Microsoft Foundry resource or project. It is never sent the environment's key. */

@@ -1,9 +1,9 @@
+import { type Env, variable } from "../../workflow/env.js";
 import type { Model } from "../model.js";
 import { azureEndpoint } from "./azure.js";
 import { modelAt } from "./client.js";
 import { ollamaEndpoint } from "./ollama.js";
 import { openAIEndpoint } from "./openai.js";
-import { type Env, variable } from "./settings.js";
 
 /** OpenAI comes last, because its key is often set for other reasons. */
 const PROVIDERS = [

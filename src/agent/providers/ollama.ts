@@ -1,7 +1,8 @@
+import { type Env, variable } from "../../workflow/env.js";
 import type { Model } from "../model.js";
 import { modelAt } from "./client.js";
 import type { Endpoint } from "./endpoint.js";
-import { type CallOptions, callSettings, checkedUrl, type Env, missing, NO_KEY, variable } from "./settings.js";
+import { type CallOptions, callSettings, checkedUrl, missing, NO_KEY } from "./settings.js";
 
 export interface OllamaOptions extends CallOptions {
   model?: string;

@@ -1,16 +1,8 @@
+import { type Env, variable } from "../../workflow/env.js";
 import type { Model } from "../model.js";
 import { modelAt } from "./client.js";
 import type { Endpoint } from "./endpoint.js";
-import {
-  type CallOptions,
-  callSettings,
-  checkedKey,
-  checkedUrl,
-  type Env,
-  missing,
-  NO_KEY,
-  variable,
-} from "./settings.js";
+import { type CallOptions, callSettings, checkedKey, checkedUrl, missing, NO_KEY } from "./settings.js";
 
 export interface OpenAIOptions extends CallOptions {
   model?: string;

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type Duration, milliseconds } from "../../workflow/duration.js";
+import { type Env, variable } from "../../workflow/env.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { Endpoint } from "./endpoint.js";
-
-export type Env = Readonly<Record<string, string | undefined>>;
 
 export interface CallOptions {
   /** For one whole answer. Default: `MODEL_TIMEOUT`, or 3 minutes. */
@@ -15,11 +14,6 @@ export interface CallOptions {
 /** The client insists on a key, and local servers ignore it. */
 export const NO_KEY = "none";
 const LONGEST_TIMEOUT = 24 * 60 * 60_000;
-
-/** A blank variable, as in a copied `.env` template, counts as unset. */
-export function variable(env: Env, name: string): string | undefined {
-  return env[name]?.trim() || undefined;
-}
 
 export function missing(what: string): never {
   throw new CountersignError("no-model", `The model is not set up. Set ${what}.`);

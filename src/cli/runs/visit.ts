@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { variable } from "../../agent/providers/settings.js";
 import { Engine } from "../../runtime/engine.js";
 import type { RuntimeOptions } from "../../runtime/options.js";
 import { Runtime } from "../../runtime/runtime.js";
 import { openSqlite } from "../../store/sqlite.js";
+import { variable } from "../../workflow/env.js";
 import { databasePath, SANDBOX_DATABASE, slackVariables } from "../environment.js";
 import { print, type Shell } from "../shell.js";
 
