@@ -43,6 +43,10 @@ export function launch([file, ...args], { cwd, env = {} }) {
       return running.exited;
     },
   };
+  // A quick command can end before its input is written. Its exit code still tells how it went.
+  child.stdin.on("error", (error) => {
+    if (error.code !== "EPIPE") throw error;
+  });
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => {
       running[name] += text;
