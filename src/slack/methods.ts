@@ -8,6 +8,7 @@ const CHANNELS = ["channels:read", "groups:read"] as const;
 /** Every Web API method that the app calls. The manifest's scopes are derived from this table. */
 export const METHODS = {
   "auth.test": { scopes: [], allowance: perMinute(100) },
+  "chat.delete": { scopes: ["chat:write"], allowance: perMinute(50) },
   // Per channel, unlike the others.
   "chat.postMessage": { scopes: ["chat:write"], allowance: { calls: 3, perMs: 3000 } },
   "chat.postEphemeral": { scopes: ["chat:write"], allowance: perMinute(100) },

@@ -1,7 +1,7 @@
 import { WebClient } from "@slack/web-api";
 import { describe, expect, test } from "vitest";
 import { textOf } from "../../src/sandbox/slack/index.js";
-import { errorOf, manifestWith, section, standIn } from "./harness.js";
+import { bolt, errorOf, manifestWith, section, standIn } from "./harness.js";
 
 const channel = "C0GENERAL";
 
@@ -117,6 +117,25 @@ describe("messages", () => {
     await client.chat.delete({ channel, ts });
     expect(await errorOf(client.chat.update({ channel, ts, text: "x" }))).toBe("message_not_found");
     expect(slack.messages(channel).map(textOf)).toEqual(["Mine"]);
+  });
+
+  test("a deletion is announced, and a message with replies leaves a tombstone that cannot be deleted", async () => {
+    const { client, post, ben, slack } = await standIn();
+    const [lonely, answered] = [await post(), await post()];
+    const { message: reply } = await ben.reply(channel, answered.ts, "Hm");
+    const heard = [];
+    (await bolt(slack)).event("message", async ({ event }) => void heard.push(event));
+    const errors = [];
+    for (const { ts } of [reply, lonely, lonely, answered, answered]) {
+      errors.push(await errorOf(client.chat.delete({ channel, ts })));
+    }
+    expect(errors).toEqual(["cant_delete_message", "no error", "message_not_found", "no error", "message_not_found"]);
+    await expect
+      .poll(() => heard)
+      .toMatchObject([
+        { subtype: "message_deleted", hidden: true, deleted_ts: lonely.ts, previous_message: { text: "Hello" } },
+        { subtype: "message_changed", message: { subtype: "tombstone", ts: answered.ts, reply_count: 1 } },
+      ]);
   });
 
   test("a note needs its reader in the channel, and shows in a thread only if that has replies", async () => {
