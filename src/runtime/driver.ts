@@ -1,7 +1,7 @@
 import { hasEnded, type Run } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import type { RunInfo } from "../workflow/context.js";
-import { CountersignError } from "../workflow/errors.js";
+import { CountersignError, Stopped } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import { apply } from "../workflow/superstep.js";
 import { showActivity } from "./activity.js";
@@ -18,7 +18,7 @@ import type { Scope } from "./scope.js";
 import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 import { Workers } from "./workers.js";
 
-const ENDED = new CountersignError("ended", "The run has ended.");
+const ENDED = new Stopped("ended", "The run has ended.");
 const RUNS_AT_ONCE = 500;
 const RETRY_SAVE_AFTER = 5000;
 const LONGEST_SAVE_PAUSE = 10 * 60_000;
@@ -62,8 +62,7 @@ export class Driver {
   }
 
   abortAll(): void {
-    for (const control of this.#controls.values())
-      control.abort(new CountersignError("closed", "The runtime is closing."));
+    for (const control of this.#controls.values()) control.abort(new Stopped("closed", "The runtime is closing."));
   }
 
   async #drive(id: string): Promise<void> {

@@ -4,7 +4,7 @@ import { hasEnded } from "../store/runs.js";
 import { attachContent } from "../telemetry/content.js";
 import { traced } from "../telemetry/spans.js";
 import type { OnceOptions } from "../workflow/context.js";
-import { messageOf, StepError } from "../workflow/errors.js";
+import { messageOf, StepError, Stopped } from "../workflow/errors.js";
 import { type Json, sha256, storable } from "../workflow/json.js";
 import type { Change } from "./change.js";
 import type { Ledger } from "./ledger.js";
@@ -89,7 +89,7 @@ export class Effects {
 
     await this.#ledger.change(store.runId, (change) => {
       signal.throwIfAborted();
-      if (hasEnded(change.run.status)) throw new StepError("ended", "The run has ended.");
+      if (hasEnded(change.run.status)) throw new Stopped("ended", "The run has ended.");
       recordEffect(change, effect, "effect.begun");
     });
     let result: unknown;

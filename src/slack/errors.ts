@@ -14,6 +14,9 @@ const TOKEN_ERRORS = new Set([
 ]);
 /** After these, Slack may or may not have done the write. */
 const UNCERTAIN_ERRORS = new Set(["internal_error", "fatal_error", "service_unavailable", "request_timeout"]);
+/** A rate limit, or a move to an Enterprise organisation. The client knows a reason to wait only by the status 429. */
+const PASSING_ERRORS = new Set(["ratelimited", "rate_limited", "org_login_required", "team_added_to_org"]);
+const UNSTATED_WAIT = 10_000;
 
 export function rateLimited(retryAfterMs: number): StepError {
   const options = { transient: true, untouched: true, retryAfterMs: Math.max(1, Math.ceil(retryAfterMs)) };
@@ -34,6 +37,10 @@ export function slackError(method: string, channel: string | undefined, error: u
     return new StepError("slack-unreachable", `Slack did not answer ${method}${code ? ` (${code})` : ""}.`, {
       transient: true,
     });
+  }
+  if (PASSING_ERRORS.has(code)) {
+    const stated = (error as WebAPIPlatformError).data.response_metadata?.retryAfter;
+    return rateLimited(stated ? stated * 1000 : UNSTATED_WAIT);
   }
   const refused = (cause: string, message: string): StepError =>
     new StepError(cause, message, { transient: true, untouched: true });

@@ -1,5 +1,5 @@
 import { type Attributes, context, type Span, type SpanOptions, SpanStatusCode, trace } from "@opentelemetry/api";
-import { CountersignError, Rejection, Suspension } from "../workflow/errors.js";
+import { CountersignError, Rejection, Stopped, Suspension } from "../workflow/errors.js";
 import { countError, SCOPE, secondsSince } from "./metrics.js";
 
 export const tracer = trace.getTracer(SCOPE);
@@ -49,8 +49,7 @@ export function recordSpan(name: string, from: number, to: number, attributes: A
 
 /** The work waits for a person, was declined by one, or was stopped by a cancellation or a shutdown. */
 function isNoFailure(error: unknown): boolean {
-  if (error instanceof Suspension || error instanceof Rejection) return true;
-  return error instanceof CountersignError && (error.code === "ended" || error.code === "closed");
+  return error instanceof Suspension || error instanceof Rejection || error instanceof Stopped;
 }
 
 function errorType(error: unknown): string {

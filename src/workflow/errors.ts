@@ -37,6 +37,11 @@ export class StepError extends CountersignError {
   }
 }
 
+/** Why work under way is called off: its run has ended, or the runtime is closing. The work itself has not failed. */
+export class Stopped extends CountersignError {
+  override name = "Stopped";
+}
+
 /** Unwinds an executor that waits for a person. The executor runs again, from the top, with the answer. */
 export class Suspension extends Error {
   override name = "Suspension";

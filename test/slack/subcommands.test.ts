@@ -116,6 +116,17 @@ describe("after a workflow's command", () => {
     expect(await t.type(t.ben, "report")).toMatch(/could not be sent.*file_uploads_disabled/);
   });
 
+  test.each(["ratelimited", "rate_limited", "org_login_required", "team_added_to_org"])(
+    "a file is not given up when Slack says %s with the status 200",
+    async (error) => {
+      const t = await shop();
+      t.slack.fault("files.getUploadURLExternal", { error, times: 1 });
+      await t.type(t.ben, "report");
+      await t.after(15_000);
+      expect(t.received(t.ben)).toHaveLength(1);
+    },
+  );
+
   test("what is typed is cleaned", async () => {
     const t = await shop({ extras: { clean: (typed) => typed.replace("secret", "gone") } });
     expect(await t.type(t.ben, "report --month secret")).toContain("gone for");

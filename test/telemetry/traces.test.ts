@@ -1,5 +1,5 @@
 import { SpanStatusCode } from "@opentelemetry/api";
-import { branches, executor, humanReview, mcpTools, workflow } from "countersign";
+import { branches, executor, humanReview, mcpTools, StepError, workflow } from "countersign";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { call, flowOf, hosted, httpServer, recording } from "../agent/support.js";
@@ -77,6 +77,13 @@ test("a step that is cancelled is no error", async () => {
   await t.runtime.cancel(id, { by: "ana" });
   await t.runtime.close();
   expect(spans.named("executor slow")).toMatchObject([{ status: { code: SpanStatusCode.UNSET } }]);
+});
+
+test.each(["ended", "closed"])("a workflow's own error with the code %s is an error", async (code) => {
+  const spans = recordSpans();
+  const t = await testRuntime([flowOf(step("own", () => Promise.reject(new StepError(code, "The ticket is over."))))]);
+  await t.start("text");
+  expect(spans.named("executor own")).toMatchObject([{ attributes: { "error.type": code } }]);
 });
 
 test("a run from before tracing was on has one trace from then on", async () => {
