@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
-import { CountersignError } from "../workflow/errors.js";
+import { isStorageError } from "../store/database.js";
+import { CountersignError, messageOf } from "../workflow/errors.js";
 import { BAD_USAGE } from "./arguments.js";
 import { loadEnvFile } from "./env-file.js";
 import { BUNDLED_HELP, PACKAGE, PACKAGE_ROOT } from "./package.js";
@@ -78,7 +79,7 @@ export async function runCli([name = "help", ...args]: string[], shell: Shell): 
     return await command(args, shell);
   } catch (error) {
     const expected = error instanceof CountersignError;
-    print(shell.stderr, `countersign: ${expected ? error.message : inspect(error)}`);
+    print(shell.stderr, `countersign: ${expected || isStorageError(error) ? messageOf(error) : inspect(error)}`);
     return expected && error.code === BAD_USAGE ? 2 : 1;
   }
 }

@@ -6,6 +6,8 @@ export const SLACK_EVENTS = "/slack/events";
 /** The Slack app, as far as HTTP is concerned. */
 export interface Service {
   isReady(): boolean;
+  /** Names the part that keeps it from working. Anyone can ask, so the details are left to the log. */
+  trouble?(): string | undefined;
   /** Present in HTTP mode. */
   requestListener?: RequestListener;
   /** The HTTP API, the MCP server and the console. They work while Slack is down. */
@@ -25,8 +27,11 @@ export function routes(current: () => Service | undefined): Routes {
       if (service.requestListener) return service.requestListener(request, response);
     }
     if (path === "/healthz") return answer(response, 200, "Alive");
-    if (path === "/readyz")
+    if (path === "/readyz") {
+      const trouble = service?.trouble?.();
+      if (trouble) return answer(response, 503, `Not ready: see the log about the ${trouble}`);
       return service?.isReady() ? answer(response, 200, "Ready") : answer(response, 503, "Not ready");
+    }
     if (!/^\/(?:api|mcp|console|metrics)(?:\/|$)/.test(path)) return otherwise();
     if (service?.api) return service.api(request, response);
     const detail = "Countersign is starting. Try again in a moment.";

@@ -1,6 +1,7 @@
 import type { Database } from "../store/database.js";
+import { hastenMail } from "../store/mail.js";
 import { allRequests } from "../store/requests.js";
-import { eachRun, hasEnded, runsToWake } from "../store/runs.js";
+import { eachRun, hasEnded, type Run, runsToWake } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import { milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
@@ -43,8 +44,12 @@ export class Engine implements Core {
   catchUp: CatchUp | undefined;
   /** Is given the latest seal of the audit record, hourly. */
   onSeal: ((seal: string) => Promise<void>) | undefined;
+  /** The database works again. What people sent meanwhile got no ack. */
+  onRecovered: (() => void) | undefined;
   readonly #chores = new Workers(4, (chore) => this.#do(chore));
   #upkeepAt = 0;
+  #polledAt = 0;
+  #reportedTrouble: string | undefined;
   #driving = false;
   #stopPolling: (() => void) | undefined;
   #stopWatching: (() => void) | undefined;
@@ -78,7 +83,9 @@ export class Engine implements Core {
   async drive({ poll = true } = {}): Promise<void> {
     this.#driving = true;
     for await (const run of eachRun(this.db, { status: "running" })) this.driver.wake(run.id);
-    await this.wakeStalled("changed-code");
+    // A stall that began in the future was timed by a clock that has since been set back.
+    const now = this.clock.now();
+    await this.#wakeWhere(({ stall, since, wakeAt }) => stall?.cause === "changed-code" || (since > now && !!wakeAt));
     this.#chores.kick("deadlines");
     if (!poll) return;
     this.#poll();
@@ -91,9 +98,13 @@ export class Engine implements Core {
   }
 
   /** Something has happened that may mend stalls of this kind. */
-  async wakeStalled(cause: string): Promise<void> {
+  wakeStalled(cause: string): Promise<void> {
+    return this.#wakeWhere(({ stall }) => stall?.cause === cause);
+  }
+
+  async #wakeWhere(isMended: (stalled: Run) => boolean): Promise<void> {
     const ids: string[] = [];
-    for await (const run of eachRun(this.db, { status: "stalled" })) if (run.stall?.cause === cause) ids.push(run.id);
+    for await (const run of eachRun(this.db, { status: "stalled" })) if (isMended(run)) ids.push(run.id);
     const wake = (change: Change): void => {
       if (change.run.status === "stalled") change.setStatus("running");
     };
@@ -170,8 +181,12 @@ export class Engine implements Core {
 
   /** One timer for all that falls due, and for what other processes have asked for. Its cost does not grow with waiting runs. */
   #poll(): void {
+    this.#polledAt = this.clock.now();
     this.#stopPolling = this.clock.after(POLL_EVERY, () => {
+      if (this.clock.now() < this.#polledAt) this.#chores.kick("retries");
       this.#poll();
+      // Work that cannot be recorded would be done again at every poll.
+      if (this.db.trouble) return this.#chores.kick("database");
       for (const chore of ["due work", "deadlines", "periodic work"]) this.#chores.kick(chore);
       if (Math.abs(this.clock.now() - this.#upkeepAt) >= UPKEEP_EVERY) this.#chores.kick("upkeep");
     });
@@ -181,10 +196,33 @@ export class Engine implements Core {
     try {
       if (chore === "deadlines") await fireDeadlines(this, this.catchUp, () => !this.#driving);
       else if (chore === "periodic work") await runPeriodicWork(this);
+      else if (chore === "database") await this.#awaitDatabase();
+      else if (chore === "retries") await this.#retryAll();
       else await (chore === "upkeep" ? this.#upkeep() : this.#lookForWork());
     } catch (error) {
-      if (this.#driving) this.log.error({ err: error }, `The runtime could not see to its ${chore}`);
+      if (this.#driving && !this.db.trouble)
+        this.log.error({ err: error }, `The runtime could not see to its ${chore}`);
     }
+  }
+
+  async #awaitDatabase(): Promise<void> {
+    const { trouble } = this.db;
+    if (!trouble) return;
+    if (trouble !== this.#reportedTrouble) this.log.error({}, trouble);
+    this.#reportedTrouble = trouble;
+    await this.db.probe?.();
+    if (this.db.trouble) return;
+    this.#reportedTrouble = undefined;
+    this.log.info({}, "The database works again");
+    this.onRecovered?.();
+  }
+
+  /** The clock has been set back, so all that was put off for a minute would now wait for as long as the jump. */
+  async #retryAll(): Promise<void> {
+    const now = this.clock.now();
+    this.log.warn({}, "The clock has been set back");
+    await this.db.commit([hastenMail("inbox", now), hastenMail("outbox", now)]);
+    await this.#wakeWhere(({ wakeAt }) => wakeAt !== undefined);
   }
 
   async #upkeep(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Database, Statement } from "../store/database.js";
+import { type Database, isStorageError, type Statement } from "../store/database.js";
 import {
   type Box,
   deferMail,
@@ -13,10 +13,10 @@ import { findRun } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import { traced } from "../telemetry/spans.js";
 import { telemetryIsOff } from "../telemetry/switch.js";
-import { backoff } from "../workflow/duration.js";
 import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
 import type { Clock } from "./clock.js";
 import type { Logger } from "./options.js";
+import { pauseAfter } from "./pause.js";
 import { Workers } from "./workers.js";
 
 const LANES_AT_ONCE = 64;
@@ -95,7 +95,8 @@ export class Mailbox {
         if (!(await (run ? inRun(run, () => this.#try(mail)) : this.#try(mail)))) return;
       }
     } catch (error) {
-      if (this.#handle) this.#log.error({ err: error }, `The ${this.#box} could not be read or written`);
+      if (this.#handle && !this.#db.trouble)
+        this.#log.error({ err: error }, `The ${this.#box} could not be read or written`);
     }
   }
 
@@ -123,6 +124,9 @@ export class Mailbox {
     const now = this.#clock.now();
     if (isPutOff(error)) return this.#db.commit(deferMail(this.#box, mail, now + error.retryAfterMs, now));
 
+    // The engine reports the database's trouble once, and takes the mail up again when it is over.
+    if (this.#db.trouble && isStorageError(error)) return;
+
     const step = error instanceof StepError ? error : undefined;
     const failures = mail.failures + 1;
     const cause = error instanceof CountersignError ? error.code : "delivery-failed";
@@ -132,7 +136,7 @@ export class Mailbox {
       { run: mail.runId, cause, failures, ...(step ? {} : { err: error }) },
       `An ${this.#box} entry will be tried again`,
     );
-    await this.#db.commit(deferMail(this.#box, { ...mail, failures }, now + backoff(failures), now, fault));
+    await this.#db.commit(deferMail(this.#box, { ...mail, failures }, now + pauseAfter(error, failures), now, fault));
   }
 }
 

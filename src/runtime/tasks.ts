@@ -4,7 +4,6 @@ import { isStorageError, type Statement } from "../store/database.js";
 import { listEffects } from "../store/effects.js";
 import type { LogEntry } from "../store/history.js";
 import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
-import { backoff } from "../workflow/duration.js";
 import { CountersignError, Interruption, messageOf, StepError } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import type { Graph } from "../workflow/graph.js";
@@ -16,6 +15,7 @@ import { logStep } from "./history.js";
 import type { RunGraph } from "./host.js";
 import { FAILURES, OUTCOME } from "./notebook.js";
 import { tellNotice } from "./notices.js";
+import { pauseAfter } from "./pause.js";
 import type { Scope } from "./scope.js";
 import { linksInto, traceAttempt } from "./tracing.js";
 import { Diverged } from "./trail.js";
@@ -25,7 +25,7 @@ const ATTEMPTS_IF_TRANSIENT = 3;
 const LONGEST_QUIET_PAUSE = 60_000;
 
 export type Outcomes = Map<string, Outcome>;
-type Failures = { count: number; notBefore: number };
+type Failures = { count: number; notBefore: number; pause?: number };
 
 /** A task has used up its attempts. */
 export class TaskFailure extends CountersignError {
@@ -121,11 +121,14 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
   const { node } = work;
   const notes = scope.notebook.of(scope.prefix + taskKey(work.task));
   for (;;) {
-    const { count, notBefore } = notes.get<Failures>(FAILURES) ?? { count: 0, notBefore: 0 };
+    const { count, notBefore, pause: whole = Infinity } = notes.get<Failures>(FAILURES) ?? { count: 0, notBefore: 0 };
     if (notBefore > clock.now()) {
-      await clock.sleep(notBefore - clock.now(), AbortSignal.any([scope.signal, scope.closing])).catch(() => {
-        throw new Interruption();
-      });
+      // No longer than the whole pause, in case the clock has been set back.
+      await clock
+        .sleep(Math.min(notBefore - clock.now(), whole), AbortSignal.any([scope.signal, scope.closing]))
+        .catch(() => {
+          throw new Interruption();
+        });
     }
     scope.signal.throwIfAborted();
     const which = { node: node.id, attempt: count + 1 };
@@ -148,7 +151,7 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       if (error instanceof Interruption) throw error;
       log({ error: messageOf(error) });
       events.emit(scope.run.id, { type: "executor.failed", ...which, error: messageOf(error) });
-      const pause = Math.max(backoff(which.attempt, node.backoffMs), isTransient(error) ? error.retryAfterMs : 0);
+      const pause = pauseAfter(error, which.attempt, node.backoffMs);
       const failure = new TaskFailure(node.id, error, clock.now() + pause);
       const needsPerson = [EFFECT_UNKNOWN, "limit", "changed-code"].includes(failure.code);
       const attempts =
@@ -156,7 +159,7 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       const again = !needsPerson && which.attempt < attempts;
 
       if (failure.retryAt === undefined && !needsPerson) notes.forgetUnpinned();
-      notes.set(FAILURES, { count: which.attempt, notBefore: again ? clock.now() + pause : 0 });
+      notes.set(FAILURES, { count: which.attempt, notBefore: again ? clock.now() + pause : 0, pause });
       await notes.save();
       if (again) continue;
 

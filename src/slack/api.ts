@@ -5,7 +5,7 @@ import type { Logger } from "../runtime/options.js";
 import { countRateLimit } from "../telemetry/metrics.js";
 import { tracedWithin } from "../telemetry/spans.js";
 import type { StepError } from "../workflow/errors.js";
-import { rateLimited, slackError } from "./errors.js";
+import { BAD_TOKEN, rateLimited, slackError } from "./errors.js";
 import { slackLogger } from "./logging.js";
 import { type Arguments, METHODS, type Method, type Result } from "./methods.js";
 import { Pace } from "./pace.js";
@@ -37,6 +37,10 @@ export class SlackApi {
   readonly #client: WebClient;
   readonly #clock: Clock;
   readonly #paces = new Map<string, Pace>();
+  /** Set from Slack's refusing the token until it next accepts it. */
+  trouble: string | undefined;
+  /** Is called once for each such spell. */
+  onTrouble: ((trouble: string) => void) | undefined;
 
   constructor(token: string, options: WebClientOptions, clock: Clock) {
     this.#client = new WebClient(token, options);
@@ -51,9 +55,17 @@ export class SlackApi {
     const { channel } = args as { channel?: string };
     const pace = this.#paceOf(method, channel);
     const send = (): Promise<unknown> =>
-      this.#client.apiCall(method, { ...args }).catch((cause) => {
-        throw slackError(method, channel, cause);
-      });
+      this.#client.apiCall(method, { ...args }).then(
+        (result) => {
+          this.trouble = undefined;
+          return result;
+        },
+        (cause) => {
+          const error = slackError(method, channel, cause);
+          if (error.code === BAD_TOKEN) this.#refused(error);
+          throw error;
+        },
+      );
     for (;;) {
       const now = this.#clock.now();
       const slot = pace.nextSlot(now);
@@ -67,7 +79,7 @@ export class SlackApi {
         const { retryAfterMs } = error as StepError;
         if (retryAfterMs === 0) throw error;
         countRateLimit({ method });
-        pace.pauseUntil(this.#clock.now() + retryAfterMs);
+        pace.pause(this.#clock.now(), retryAfterMs);
         if (!patience) throw error;
       }
     }
@@ -81,6 +93,12 @@ export class SlackApi {
       yield page;
       cursor = (page as { response_metadata?: { next_cursor?: string } }).response_metadata?.next_cursor;
     } while (cursor);
+  }
+
+  #refused({ message }: StepError): void {
+    if (this.trouble) return;
+    this.trouble = `${message} Reinstall the Slack app, set SLACK_BOT_TOKEN to its new token, and restart. All work is kept.`;
+    this.onTrouble?.(this.trouble);
   }
 
   #paceOf(method: Method, channel: string | undefined): Pace {

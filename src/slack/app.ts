@@ -36,6 +36,8 @@ export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices"
 export interface SlackApp extends Pick<Connection, "requestListener" | "isReady"> {
   engine: Engine;
   desk: Desk;
+  /** What keeps a connected app from working. */
+  trouble(): "database" | "Slack token" | undefined;
   replaceWorkflows(workflows: readonly Installed[]): Promise<void>;
   /** Stops listening, gives work under way `graceMs` to finish, and closes the database. */
   close(graceMs: number): Promise<void>;
@@ -89,6 +91,8 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
       if (!signal.aborted) log.error({ err: error }, "The sweep for missed replies failed");
     }),
   );
+  engine.onRecovered = () => sweeps.kick("all");
+  api.onTrouble = (trouble) => log.error({}, trouble);
   const connection = await connect(desk, credentials, client, {
     onConnected: () => sweeps.kick("all"),
     onFatal,
@@ -103,6 +107,7 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     desk,
     requestListener: connection.requestListener,
     isReady: () => !signal.aborted && connection.isReady(),
+    trouble: () => (db.trouble ? "database" : api.trouble ? "Slack token" : undefined),
     replaceWorkflows(next) {
       desk.commands = commandsFor(next, settings.workflows);
       return engine.replaceWorkflows(next);

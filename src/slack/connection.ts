@@ -1,11 +1,11 @@
 import type { RequestListener } from "node:http";
 import { App, HTTPReceiver, type Receiver, type ReceiverEvent, SocketModeReceiver } from "@slack/bolt";
-import type { WebClientOptions } from "@slack/web-api";
+import { WebAPIPlatformError, WebAPIRequestError, type WebClientOptions } from "@slack/web-api";
 import { ackDuration, secondsSince } from "../telemetry/metrics.js";
 import { backoff } from "../workflow/duration.js";
-import { CountersignError } from "../workflow/errors.js";
+import { CountersignError, StepError } from "../workflow/errors.js";
 import type { Desk } from "./desk.js";
-import { BAD_TOKEN, slackError } from "./errors.js";
+import { BAD_TOKEN, rateLimited, slackError } from "./errors.js";
 import { onClick } from "./in/clicks.js";
 import { onCommand } from "./in/commands.js";
 import { onEvent } from "./in/events.js";
@@ -30,6 +30,7 @@ export interface ConnectionHooks {
 }
 
 const LONGEST_RECONNECT_PAUSE = 30_000;
+const OPEN = "apps.connections.open";
 
 export async function connect(
   desk: Desk,
@@ -48,7 +49,7 @@ export async function connect(
   const receiver = new SocketModeReceiver({
     appToken: credentials.appToken,
     logger,
-    installerOptions: { clientOptions: { ...client } },
+    installerOptions: { clientOptions: { ...client, fetch: fetchOrFail } },
   });
   const socket = receiver.client;
   listen(desk, receiver, credentials, client);
@@ -67,20 +68,35 @@ export async function connect(
   return { isReady: () => socket.websocket?.isActive() ?? false, close: () => receiver.stop() };
 }
 
+/**
+ * After a 429 or most error codes, `token_revoked` among them, the socket's client would try again by itself for ever,
+ * five seconds later each time. A request that fails outright it leaves to `keepTrying`.
+ */
+const fetchOrFail: WebClientOptions["fetch"] = async (url, init) => {
+  const response = await fetch(url, init as RequestInit);
+  if (response.status === 429) throw rateLimited(Number(response.headers.get("retry-after") ?? 0) * 1000 || 0);
+  const body = (await response.clone().json()) as { ok: boolean; error: string };
+  if (!body.ok) throw slackError(OPEN, undefined, new WebAPIPlatformError(body));
+  return response;
+};
+
 async function keepTrying<T>({ engine }: Desk, open: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (let failures = 1; ; failures++) {
     signal.throwIfAborted();
     try {
       return await open();
     } catch (cause) {
-      const error = slackError("apps.connections.open", undefined, cause);
+      const thrown = cause instanceof WebAPIRequestError && cause.original;
+      const error = thrown instanceof StepError ? thrown : slackError(OPEN, undefined, cause);
       if (error.code === BAD_TOKEN) {
         throw new CountersignError(
           BAD_TOKEN,
           `${error.message} SLACK_APP_TOKEN must be an app-level token (xapp-…) with the scope connections:write.`,
         );
       }
-      await engine.clock.sleep(Math.min(backoff(failures), LONGEST_RECONNECT_PAUSE), signal);
+      if (failures === 1) engine.log.warn({}, `${error.message} Trying again until it connects.`);
+      const pause = Math.min(backoff(failures), LONGEST_RECONNECT_PAUSE);
+      await engine.clock.sleep(Math.max(pause, error.retryAfterMs), signal);
     }
   }
 }

@@ -11,15 +11,17 @@ const FURTHEST_APPOINTMENT = 2 * 60_000;
 export class Pace {
   readonly #allowance: Allowance;
   /** When the latest calls were, or will be, made. */
-  readonly #slots: number[] = [];
+  #slots: number[] = [];
   #pausedUntil = 0;
   #lastAppointment = 0;
+  #askedAt = 0;
 
   constructor(allowance: Allowance) {
     this.#allowance = allowance;
   }
 
   nextSlot(now: number): number {
+    this.#follow(now);
     const { calls, perMs } = this.#allowance;
     const oldest = this.#slots.length < calls ? undefined : this.#slots[0];
     return Math.max(now, this.#pausedUntil, oldest === undefined ? 0 : oldest + perMs * MARGIN);
@@ -37,7 +39,18 @@ export class Pace {
     return this.#lastAppointment;
   }
 
-  pauseUntil(time: number): void {
-    this.#pausedUntil = Math.max(this.#pausedUntil, time);
+  pause(now: number, ms: number): void {
+    this.#follow(now);
+    this.#pausedUntil = Math.max(this.#pausedUntil, now + ms);
+  }
+
+  /** If the clock has been set back, all that is remembered goes back with it. */
+  #follow(now: number): void {
+    const jump = this.#askedAt - now;
+    this.#askedAt = now;
+    if (jump <= 0) return;
+    this.#slots = this.#slots.map((slot) => slot - jump);
+    this.#pausedUntil -= jump;
+    this.#lastAppointment -= jump;
   }
 }

@@ -19,6 +19,10 @@ export interface Database {
   commit(statements: Statement[]): Promise<void>;
   /** Removes every trace of deleted rows from the database's files. Other writers wait meanwhile. */
   scrub(): Promise<void>;
+  /** Why nothing can be stored now, and what to do about it. Once set, it stays until `probe` succeeds. */
+  readonly trouble?: string;
+  /** Tries a write that changes nothing, to learn whether the trouble is over. It never rejects. */
+  probe?(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -56,6 +56,11 @@ export function deferMail(box: Box, mail: StoredMail, dueAt: number, now: number
   ];
 }
 
+/** Makes all that was put off due now. */
+export function hastenMail(box: Box, now: number): Statement {
+  return { sql: `UPDATE ${box} SET due_at = ? WHERE payload IS NOT NULL AND due_at > ?`, params: [now, now] };
+}
+
 export async function mailInLane(db: Database, box: Box, lane: string, limit: number): Promise<StoredMail[]> {
   const rows = await db.query<Omit<StoredMail<string>, "runId" | "fault"> & Record<"run_id" | "fault", string | null>>(
     `SELECT id, lane, position, run_id, payload, generation, failures, fault FROM ${box}

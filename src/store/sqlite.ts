@@ -5,6 +5,7 @@ import { CountersignError, messageOf } from "../workflow/errors.js";
 import { Conflict, type Database, type SqlValue, type Statement } from "./database.js";
 import { type Dialect, migrations } from "./migrations.js";
 import { isBusy, scrubFile } from "./sqlite-scrub.js";
+import { refuseForeign, refuseReadOnly, type Trouble, troubleOf } from "./sqlite-trouble.js";
 
 export const IN_MEMORY = ":memory:";
 
@@ -20,6 +21,15 @@ const dialect: Dialect = {
 const LOCK_WAIT_MS = 20;
 const LOCK_PAUSE_MS = 80;
 const LOCK_TRIES = 1200;
+/** Three seconds, after which Slack has given up on its ack. */
+const LOCK_TRIES_BEFORE_TROUBLE = 30;
+/** One long write or reader makes the log grow. It is cut back to this afterwards. */
+const LOG_BYTES_KEPT = 8 * 2 ** 20;
+/** A few small writes can still fit on a full disk, so the probe is a large one. */
+const PROBE: Statement[] = [
+  { sql: "INSERT INTO marks (name, at) VALUES ('probe ' || hex(zeroblob(131072)), 0)", params: [] },
+  { sql: "DELETE FROM marks WHERE name > 'probe ' AND name < 'probe 1'", params: [] },
+];
 
 interface PendingCommit {
   statements: Statement[];
@@ -39,14 +49,17 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
     }
     if (create && path !== IN_MEMORY) {
       mkdirSync(dirname(path), { recursive: true });
+      refuseReadOnly(path);
       // Drafts and feedback are private to the owner. SQLite gives its side files the same mode.
       if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
       if (role === "driver") lock = takeLock(path);
     }
     db = new Sqlite(path);
+    refuseForeign(db, path);
     refuseNewer(db, path);
     db.pragma("journal_mode = WAL");
     db.pragma("synchronous = FULL");
+    db.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
     db.pragma("temp_store = MEMORY");
     // Zeroes deleted rows, at no cost that can be measured. See `scrubFile` for what it misses.
     db.pragma("secure_delete = ON");
@@ -57,7 +70,8 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
     db?.close();
     lock?.close();
     if (cause instanceof CountersignError) throw cause;
-    throw new CountersignError("database", `The database at ${path} cannot be opened: ${messageOf(cause)}`, { cause });
+    const message = troubleOf(cause, path)?.message ?? `The database at ${path} cannot be opened: ${messageOf(cause)}`;
+    throw new CountersignError("database", message, { cause });
   }
 }
 
@@ -102,6 +116,7 @@ class SqliteDatabase implements Database {
   readonly #prepared = new Map<string, Sqlite.Statement<SqlValue[]>>();
   readonly #atomically: Sqlite.Transaction<(work: () => void) => void>;
   #pending: PendingCommit[] = [];
+  #trouble: (Trouble & { error: unknown }) | undefined;
 
   constructor(db: Sqlite.Database, lock: Sqlite.Database | undefined) {
     this.#db = db;
@@ -110,13 +125,29 @@ class SqliteDatabase implements Database {
   }
 
   async query<Row>(sql: string, params: SqlValue[] = []): Promise<Row[]> {
-    return this.#prepare(sql).all(...params) as Row[];
+    try {
+      return this.#prepare(sql).all(...params) as Row[];
+    } catch (error) {
+      this.#notice(error);
+      throw error;
+    }
   }
 
   commit(statements: Statement[]): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.#pending.push({ statements, resolve, reject }) === 1) setImmediate(() => this.#flush(LOCK_TRIES));
     });
+  }
+
+  get trouble(): string | undefined {
+    return this.#trouble?.message;
+  }
+
+  async probe(): Promise<void> {
+    const cleared = (): void => {
+      if (!this.#trouble?.isDamage) this.#trouble = undefined;
+    };
+    await this.commit(PROBE).then(cleared, () => {});
   }
 
   async scrub(): Promise<void> {
@@ -137,6 +168,8 @@ class SqliteDatabase implements Database {
     this.#pending = [];
     const written: PendingCommit[] = [];
     try {
+      // What is acknowledged into a damaged file would be lost with it.
+      if (this.#trouble?.isDamage) throw this.#trouble.error;
       this.#atomically.immediate(() => {
         for (const commit of group) {
           try {
@@ -145,13 +178,15 @@ class SqliteDatabase implements Database {
             written.push(commit);
           } catch (error) {
             // A full disk rolls the whole transaction back.
-            if (!this.#db.inTransaction) throw error;
+            if (!this.#db.inTransaction || troubleOf(error, this.#db.name)) throw error;
             commit.reject(error);
           }
         }
       });
     } catch (error) {
-      if (isBusy(error) && tries > 1) {
+      const waits = isBusy(error) && tries > 1;
+      if (!waits || tries <= LOCK_TRIES - LOCK_TRIES_BEFORE_TROUBLE) this.#notice(error);
+      if (waits) {
         this.#pending = group;
         setTimeout(() => this.#flush(tries - 1), LOCK_PAUSE_MS);
       } else for (const commit of group) commit.reject(error);
@@ -161,6 +196,14 @@ class SqliteDatabase implements Database {
       resolve();
       for (const statement of statements) statement.onCommit?.();
     }
+  }
+
+  /** SQLite's own words say neither which file it is nor what to do, so the error is given ours. */
+  #notice(error: unknown): void {
+    const trouble = troubleOf(error, this.#db.name);
+    if (!trouble) return;
+    Object.assign(error as Error, { message: trouble.message });
+    if (!this.#trouble?.isDamage) this.#trouble = { ...trouble, error };
   }
 
   #write(statements: Statement[]): void {

@@ -15,6 +15,8 @@ const SETTLING_TIME = 2000;
 /** Slack shares a file some time after it has agreed to. */
 const SHARING_TIME = 10_000;
 const CLOCK_SKEW = 10 * 60_000;
+/** Our clock may be far ahead of Slack's, so this many of a channel's newest messages are read whatever their age. */
+const ALWAYS_SEARCHED = 900;
 
 export interface Place {
   runId: string;
@@ -126,11 +128,8 @@ export class Poster {
     const settling = isAttachment(post.name) ? SHARING_TIME : SETTLING_TIME;
     const unsettled = Math.min(post.triedAt + settling - this.#clock.now(), settling);
     if (unsettled > 0) await this.#clock.sleep(unsettled, patience);
-    const range = {
-      channel: post.channel,
-      oldest: String(Math.floor((post.triedAt - CLOCK_SKEW) / 1000)),
-      include_all_metadata: true,
-    };
+    const range = { channel: post.channel, include_all_metadata: true };
+    let read = 0;
     const pages = post.thread
       ? this.#api.pages("conversations.replies", { ...range, ts: post.thread }, { patience })
       : this.#api.pages("conversations.history", range, { patience });
@@ -143,6 +142,9 @@ export class Poster {
               files?.some(({ id }) => id === post.digest)),
         );
         if (ours) return ours.ts;
+        read += messages.length;
+        const isOlder = Number(messages.at(-1)?.ts) * 1000 < post.triedAt - CLOCK_SKEW;
+        if (!post.thread && isOlder && read >= ALWAYS_SEARCHED) break;
       }
     } catch (error) {
       if (!hasCause(error, CARD_DELETED)) throw error;
