@@ -3,7 +3,17 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { hasModel, modelFromEnv } from "../../src/agent/providers/from-env.js";
 import { gate } from "../support/runtime.js";
-import { delta, helper, httpServer, quick, recording, sampleServer, sendError, sendEvents } from "./support.js";
+import {
+  delta,
+  helper,
+  httpServer,
+  quick,
+  recording,
+  sampleServer,
+  sendError,
+  sendEvents,
+  watchFetchLimits,
+} from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -56,7 +66,41 @@ test.each([
   expect(server.requests[0].response_format.json_schema.strict).toBe(strict);
 });
 
+test.each([0, undefined])("parallel calls that are all streamed with the index %s stay apart", async (index) => {
+  const piece = (id, name, text) => delta({ tool_calls: [{ index, id, function: { name, arguments: text } }] });
+  const pieces = [piece("a", "pay", '{"n":'), piece("a", "", "1}"), piece("b", "look", "{"), piece(undefined, "", "}")];
+  const { url } = await httpServer((_, response) => sendEvents(response, [...pieces, delta({}, "tool_calls")]));
+  expect((await ask(ollama({ baseUrl: url, model: "m" }))).toolCalls).toEqual([
+    { id: "a", name: "pay", arguments: '{"n":1}' },
+    { id: "b", name: "look", arguments: "{}" },
+  ]);
+});
+
+test("a timeout of more than five minutes is not cut short by Node's own", async () => {
+  const [limits, { url }] = [watchFetchLimits(), await answering()];
+  expect((await ask(openAI({ baseUrl: url, timeout: "20m" }))).text).toBe("Hi");
+  expect(limits).toEqual([[0, 0]]);
+});
+
 describe("a failed call", () => {
+  test.each([
+    [true, 400, { code: "model-bad-request", transient: false, untouched: false }],
+    [true, 429, { code: "model-rate-limit", transient: true, untouched: false }],
+    [false, 402, { code: "model-quota", transient: false, untouched: false }],
+  ])("under the status 200 (stream: %s) is known by the %i in its body", async (stream, code, expected) => {
+    const { url } = await httpServer((_, response) =>
+      stream ? sendEvents(response, [{ error: { code } }]) : sendError(response, 200, { code }),
+    );
+    expect(await failure(openAI({ baseUrl: url, stream }))).toMatchObject(expected);
+  });
+
+  test("that is larger than a whole minute's allowance is not waited out", async () => {
+    const server = await sampleServer();
+    const message = "Request too large for gpt-4o in organization org-1 on tokens per min (TPM): Limit 30000";
+    server.respondWith(() => ({ status: 429, code: "rate_limit_exceeded", message }));
+    expect(await failure(openAI(server))).toMatchObject({ code: "model-context", transient: false });
+  });
+
   test.each([
     [{ status: 401 }, { code: "model-auth", transient: false, untouched: true }],
     [{ status: 404 }, { code: "model-not-found", transient: false }],
@@ -147,10 +191,14 @@ describe("the environment", () => {
 
   test("lends no key to an agent's own server", async () => {
     vi.stubEnv("OPENAI_API_KEY", "sk-mine").stubEnv("OPENAI_ORG_ID", "org-mine");
+    vi.stubEnv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer mine\nX-Gateway-Key: mine");
     const { url, seen } = await answering();
     await ask(openAI({ baseUrl: url }));
     await ask(ollama({ baseUrl: url, model: "m" }));
     expect(JSON.stringify(seen)).not.toContain("mine");
+    await ask(openAI({ baseUrl: url, apiKey: "own" }));
+    await ask(modelFromEnv({ OPENAI_BASE_URL: url }));
+    expect(seen.slice(2).map(({ headers }) => headers.authorization)).toEqual(["Bearer own", "Bearer mine"]);
   });
 });
 

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { agent, executor, tool, workflow } from "countersign";
 import { fakeClock, scriptedModel } from "countersign/testing";
+import { getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import { startSampleModel } from "../../src/sandbox/model/index.js";
@@ -66,6 +67,20 @@ export async function httpServer(handle) {
     server.close();
   });
   return { url: `http://127.0.0.1:${server.address().port}`, seen };
+}
+
+/** How long each request from now on may wait for its headers, and between pieces of its body. 0 is for ever. */
+export function watchFetchLimits() {
+  const limits = [];
+  const usual = getGlobalDispatcher();
+  setGlobalDispatcher(
+    usual.compose((dispatch) => (options, handler) => {
+      limits.push([options.headersTimeout, options.bodyTimeout]);
+      return dispatch(options, handler);
+    }),
+  );
+  onTestFinished(() => setGlobalDispatcher(usual));
+  return limits;
 }
 
 export function sendEvents(response, events, { end = true } = {}) {

@@ -5,6 +5,7 @@ import { traceHeaders } from "../../telemetry/context.js";
 import { StepError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
 import { unlessAborted } from "../abort.js";
+import { fetchLasting } from "../patient-fetch.js";
 
 export type McpAddress =
   | {
@@ -20,10 +21,16 @@ const MAX_PAGES = 100;
 const FAREWELL_MS = 2000;
 /** JSON-RPC's "method not found" and "invalid params": the server refused the call and did nothing. */
 const REFUSALS: unknown[] = [-32601, -32602];
-/** A command that cannot start, or an HTTP status that waiting will not mend. */
-const LASTING: unknown[] = ["ENOENT", "EACCES", 401, 403, 404, 405];
+/** HTTP statuses with which a request is turned away before any tool sees it. */
+const TURNED_AWAY: unknown[] = [401, 403, 404, 405, 413, 429];
+/** A command that cannot start, a server without tools, or an HTTP status that waiting will not mend. */
+const LASTING: unknown[] = ["ENOENT", "EACCES", -32601, 401, 403, 404, 405, 413];
 
-/** Connects at first use, so that a turn which is only being replayed starts no server. */
+/**
+ * Connects at first use, so that a turn which is only being replayed starts no server.
+ * It avoids the SDK's `listTools` and `callTool`. They check results against output schemas, and report a tool that
+ * has run, but broke its schema, with the code of a call that was refused.
+ */
 export class McpConnection {
   readonly #name: string;
   readonly #address: McpAddress;
@@ -39,12 +46,15 @@ export class McpConnection {
 
   async list(signal: AbortSignal): Promise<ListedTool[]> {
     const client = await this.#connected(signal);
+    const { ListToolsResultSchema } = await import("@modelcontextprotocol/sdk/types.js");
     const tools: ListedTool[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < MAX_PAGES; page++) {
-      const listed = await client.listTools({ cursor }, this.#options(signal)).catch((error: unknown) => {
-        throw this.#failure("did not list its tools", error, true);
-      });
+      const listed = await client
+        .request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, this.#options(signal))
+        .catch((error: unknown) => {
+          throw this.#failure("did not list its tools", error, true);
+        });
       tools.push(...listed.tools);
       cursor = listed.nextCursor;
       if (!cursor) return tools;
@@ -54,13 +64,17 @@ export class McpConnection {
 
   async call(name: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     const client = await this.#connected(signal);
+    const { CallToolResultSchema, McpError } = await import("@modelcontextprotocol/sdk/types.js");
     // MCP carries the trace in the message, so that it reaches a server on stdio too.
-    const call = { name, arguments: args, _meta: traceHeaders() };
+    const params = { name, arguments: args, _meta: traceHeaders() };
     try {
-      return (await client.callTool(call, undefined, this.#options(signal))) as CallToolResult;
+      return await client.request({ method: "tools/call", params }, CallToolResultSchema, this.#options(signal));
     } catch (error) {
-      if (!REFUSALS.includes(codeOf(error))) throw this.#failure(`did not finish "${name}"`, error, false);
-      return { isError: true, content: [{ type: "text", text: (error as Error).message }] };
+      if (REFUSALS.includes(codeOf(error)))
+        return { isError: true, content: [{ type: "text", text: (error as Error).message }] };
+      // A tool's own error can have any number as its code.
+      const untouched = !(error instanceof McpError) && TURNED_AWAY.includes(codeOf(error));
+      throw this.#failure(`did not ${untouched ? "accept" : "finish"} "${name}"`, error, untouched);
     }
   }
 
@@ -80,8 +94,10 @@ export class McpConnection {
   async #connect(signal: AbortSignal): Promise<Client> {
     const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
     const client = new Client({ name: "countersign", version: "1" });
-    this.#transport = await transportTo(this.#address);
-    await client.connect(this.#transport, this.#options(signal));
+    this.#transport = await transportTo(this.#address, this.#timeout);
+    // The SDK's timeout and signal do not cover the handshake's last message.
+    const deadline = AbortSignal.timeout(this.#timeout);
+    await unlessAborted(unlessAborted(client.connect(this.#transport, this.#options(signal)), deadline), signal);
     return client;
   }
 
@@ -95,14 +111,19 @@ export class McpConnection {
     const code = codeOf(error);
     const settings = "url" in this.#address ? "url and headers" : "command";
     const message = `The MCP server "${this.#name}" ${what}${code ? ` (${code})` : ""}. Check the server and its ${settings}.`;
-    return new StepError("mcp-failed", message, { transient: !LASTING.includes(code), untouched });
+    // The server has forgotten the session, as after a restart. The next attempt opens another.
+    const lostSession = code === 404 && this.#transport?.sessionId !== undefined;
+    return new StepError("mcp-failed", message, { transient: lostSession || !LASTING.includes(code), untouched });
   }
 }
 
-async function transportTo(address: McpAddress): Promise<Transport> {
+async function transportTo(address: McpAddress, timeoutMs: number): Promise<Transport> {
   if ("url" in address) {
     const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
-    return new StreamableHTTPClientTransport(new URL(address.url), { requestInit: { headers: address.headers } });
+    return new StreamableHTTPClientTransport(new URL(address.url), {
+      requestInit: { headers: address.headers },
+      fetch: await fetchLasting(timeoutMs),
+    });
   }
   const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
   const { command, args = [], env, cwd } = address;
@@ -110,5 +131,7 @@ async function transportTo(address: McpAddress): Promise<Transport> {
 }
 
 function codeOf(error: unknown): unknown {
+  // A timeout's DOMException has a code too, which means nothing to anyone.
+  if (error instanceof DOMException) return undefined;
   return (error as { code?: unknown } | undefined)?.code;
 }

@@ -1,4 +1,5 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import type { JsonSchemaValidator } from "@modelcontextprotocol/sdk/validation";
 import { type Duration, milliseconds } from "../../workflow/duration.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
@@ -31,10 +32,16 @@ export function mcpTools(options: McpOptions): Toolset {
 
   async function listed(connection: McpConnection, signal: AbortSignal): Promise<Listed[]> {
     const all = await connection.list(signal);
-    const missing = only?.find((wanted) => !all.some(({ name }) => name === wanted));
+    const missing = only?.find((each) => !all.some(({ name }) => name === each));
     if (missing) throw new CountersignError("bad-tool", `The MCP server "${server}" has no tool "${missing}".`);
-    return all
-      .filter(({ name }) => only?.includes(name) ?? true)
+    const wanted = all.filter(({ name }) => only?.includes(name) ?? true);
+    const tasks = wanted.filter(({ execution }) => execution?.taskSupport === "required");
+    if (only && tasks[0]) {
+      const message = `The MCP server "${server}" runs "${tasks[0].name}" only as a task, which is not supported.`;
+      throw new CountersignError("bad-tool", message);
+    }
+    return wanted
+      .filter((each) => !tasks.includes(each))
       .map(({ name, description = "", inputSchema }) => ({ name, description, schema: inputSchema as JsonObject }));
   }
 
@@ -74,11 +81,24 @@ function checkedBy(jsonSchema: JsonObject): Shape {
     async read(text) {
       const json = readJson(text);
       if (!json.ok) return json;
-      const { AjvJsonSchemaValidator } = await import("@modelcontextprotocol/sdk/validation/ajv");
-      const { valid, errorMessage } = new AjvJsonSchemaValidator().getValidator(jsonSchema)(json.value);
+      const { valid, errorMessage } = (await validatorOf(jsonSchema))(json.value);
       return valid ? json : { ok: false, problem: errorMessage };
     },
   };
+}
+
+/** The SDK's validator knows draft 7 and JavaScript's patterns. Under any other schema, the server checks alone. */
+async function validatorOf(schema: JsonObject): Promise<JsonSchemaValidator<unknown>> {
+  const { AjvJsonSchemaValidator } = await import("@modelcontextprotocol/sdk/validation/ajv");
+  const ajv = new AjvJsonSchemaValidator();
+  const anyObject = ajv.getValidator({ type: "object" });
+  // Beside this keyword, `items` means something else than in draft 7.
+  if (JSON.stringify(schema).includes('"prefixItems":')) return anyObject;
+  try {
+    return ajv.getValidator(schema);
+  } catch {
+    return anyObject;
+  }
 }
 
 function resultOf({ content, structuredContent, isError }: CallToolResult): ToolResult {

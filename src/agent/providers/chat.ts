@@ -3,6 +3,7 @@ import type { Message, ToolCall } from "../messages.js";
 import type { Finish, ModelCall, ModelReply, ModelRequest } from "../model.js";
 import { noteResponse } from "../tracing.js";
 import type { Endpoint } from "./endpoint.js";
+import { functionSpec } from "./function-spec.js";
 import { outputFormat } from "./output-format.js";
 
 type Chunk = Pick<OpenAI.ChatCompletionChunk, "id" | "model" | "choices" | "usage">;
@@ -28,7 +29,7 @@ export async function chat(
   const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
     model: endpoint.model,
     messages: messages.map(chatMessage),
-    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
+    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: functionSpec(spec) })) : undefined,
     response_format: output && { type: "json_schema", json_schema: await outputFormat(output) },
     temperature,
     [endpoint.provider === "Ollama" ? "max_tokens" : "max_completion_tokens"]: maxOutputTokens,
@@ -55,7 +56,9 @@ function chatMessage(message: Message): OpenAI.ChatCompletionMessageParam {
   };
 }
 
-function asChunk({ id, model, choices, usage }: OpenAI.ChatCompletion): Chunk {
+function asChunk({ id, model, choices, usage, error }: OpenAI.ChatCompletion & { error?: unknown }): Chunk {
+  // The client looks for an error under the status 200 only in a stream.
+  if (error) throw error;
   return {
     id,
     model,
@@ -72,7 +75,8 @@ async function collect(
   model: string,
   onText: ModelCall["onText"],
 ): Promise<ModelReply> {
-  const calls = new Map<number, ToolCall>();
+  const toolCalls: ToolCall[] = [];
+  const latestAt = new Map<number, ToolCall>();
   const usage = { model, inputTokens: 0, outputTokens: 0 };
   let text = "";
   let refused = false;
@@ -93,12 +97,16 @@ async function collect(
       onText(delta.content);
     }
     for (const piece of delta?.tool_calls ?? []) {
-      const call = calls.get(piece.index) ?? { id: "", name: "", arguments: "" };
-      call.id ||= piece.id || `call_${piece.index}`;
+      let call = latestAt.get(piece.index);
+      // Ollama and Gemini have given all parallel calls one index, or none.
+      if (!call || (piece.id && piece.id !== call.id && piece.function?.name && call.name)) {
+        call = { id: piece.id || `call_${toolCalls.length}`, name: "", arguments: "" };
+        toolCalls.push(call);
+        latestAt.set(piece.index, call);
+      }
       call.name ||= piece.function?.name ?? "";
       call.arguments += piece.function?.arguments ?? "";
-      calls.set(piece.index, call);
     }
   }
-  return { text, toolCalls: [...calls.values()], finish: refused ? "refused" : finish, usage };
+  return { text, toolCalls, finish: refused ? "refused" : finish, usage };
 }

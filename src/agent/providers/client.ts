@@ -1,8 +1,9 @@
 import ms from "ms";
-import type { OpenAI } from "openai";
+import type { ClientOptions, OpenAI } from "openai";
 import { CountersignError, StepError } from "../../workflow/errors.js";
 import { unlessAborted } from "../abort.js";
 import type { Model, ModelCall, ModelReply, ModelRequest } from "../model.js";
+import { fetchLasting } from "../patient-fetch.js";
 import { chat } from "./chat.js";
 import type { Endpoint } from "./endpoint.js";
 import { failureOf, lacksHostedTools } from "./failures.js";
@@ -52,7 +53,14 @@ async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCal
 
 async function connect({ provider, baseUrl, apiKey, timeoutMs, settings }: Endpoint): Promise<OpenAI> {
   const { OpenAI } = await import("openai");
-  return new OpenAI({
+  /** The client would send OPENAI_CUSTOM_HEADERS to anyone, over the server's own key, and has no option against it. */
+  class Foreign extends OpenAI {
+    constructor(options: ClientOptions) {
+      super(options);
+      this._options.defaultHeaders = undefined;
+    }
+  }
+  return new (provider === "OpenAI" ? OpenAI : Foreign)({
     baseURL: baseUrl,
     apiKey: typeof apiKey === "string" ? apiKey : await signIn(apiKey, settings.key),
     // The client would send OPENAI_ORG_ID and OPENAI_PROJECT_ID to anyone.
@@ -60,6 +68,7 @@ async function connect({ provider, baseUrl, apiKey, timeoutMs, settings }: Endpo
     // Retries are the runtime's, which stores them.
     maxRetries: 0,
     timeout: timeoutMs + 1000,
+    fetch: await fetchLasting(timeoutMs),
     // By default the client prints answers that it cannot parse.
     logLevel: process.env.OPENAI_LOG ? undefined : "off",
   });

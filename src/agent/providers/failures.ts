@@ -11,9 +11,11 @@ const LONGEST_WAIT = 60 * 60_000;
  * it can echo the key or the prompt, and errors reach cards and logs.
  */
 export function failureOf(error: Partial<APIError>, { settings }: Endpoint, request: ModelRequest): StepError {
-  const { status, code, type, param, headers } = error;
+  const { code, type, param, headers } = error;
+  // Some gateways answer 200 before the model has, and then give the real status as the error's code.
+  const status = error.status ?? (typeof code === "number" && code >= 400 && code < 600 ? code : undefined);
   // A server that turned the request away ran none of its hosted tools.
-  const untouched = status !== undefined && status < 500 && status !== 408 && status !== 424;
+  const untouched = error.status !== undefined && error.status < 500 && status !== 408 && status !== 424;
   const lasting = (name: string, message: string): StepError => new StepError(name, message, { untouched });
   const passing = (name: string, message: string): StepError =>
     new StepError(name, message, { untouched, transient: true, retryAfterMs: retryAfter(headers) });
@@ -23,6 +25,11 @@ export function failureOf(error: Partial<APIError>, { settings }: Endpoint, requ
   }
   if (code === "context_length_exceeded") {
     return lasting("model-context", "The request is too long for the model. Shorten it, or use a larger model.");
+  }
+  // Only its words tell this from a limit that waiting clears.
+  if (code === "rate_limit_exceeded" && error.message?.includes("Request too large for")) {
+    const advice = "Shorten it, or have the limit raised.";
+    return lasting("model-context", `The request is larger than the account's tokens per minute. ${advice}`);
   }
   if (code === "content_filter" || code === "content_policy_violation") {
     return lasting("model-filtered", "The provider's content filter refused the request. Reword it.");

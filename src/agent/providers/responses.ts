@@ -4,6 +4,7 @@ import type { Message, ToolCall } from "../messages.js";
 import type { Citation, Finish, ModelCall, ModelReply, ModelRequest } from "../model.js";
 import { noteResponse } from "../tracing.js";
 import type { Endpoint } from "./endpoint.js";
+import { functionSpec } from "./function-spec.js";
 import { outputFormat } from "./output-format.js";
 
 type Response = OpenAI.Responses.Response;
@@ -23,7 +24,7 @@ export async function responses(
     store: false,
     input: messages.flatMap(inputItems),
     tools: [
-      ...tools.map((spec) => ({ type: "function" as const, ...spec, strict: false })),
+      ...tools.map((spec) => ({ type: "function" as const, ...functionSpec(spec), strict: false })),
       ...(hostedTools as unknown as OpenAI.Responses.Tool[]),
     ],
     include: hostedTools.some(({ type }) => type === "web_search") ? ["web_search_call.action.sources"] : undefined,

@@ -7,7 +7,7 @@ const Text = z.union([
     .transform((parts) => parts.map(({ text }) => text).join("")),
 ]);
 const Name = z.string().regex(/^[\w-]{1,64}$/);
-const Schema = z.record(z.string(), z.unknown());
+const Parameters = z.looseObject({ type: z.literal("object"), properties: z.record(z.string(), z.unknown()) });
 const Call = z.strictObject({
   id: z.string().min(1),
   type: z.literal("function"),
@@ -30,7 +30,7 @@ const Tool = z.strictObject({
   function: z.strictObject({
     name: Name,
     description: z.string().optional(),
-    parameters: Schema.optional(),
+    parameters: Parameters.optional(),
     strict: z.boolean().optional(),
   }),
 });
