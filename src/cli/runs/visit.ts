@@ -15,25 +15,29 @@ interface VisitOptions {
 
 /** Works on the database beside the server, if one is running. Nothing is driven here: the server notices changes. */
 export async function visit<T>(
-  { cwd, env, stderr }: Shell,
+  shell: Shell,
   { sandbox, installed }: VisitOptions,
   work: (runtime: Runtime, engine: Engine) => Promise<T>,
 ): Promise<T> {
-  const isNamed = variable(env, "DATABASE_URL") !== undefined;
-  const hasSlack = slackVariables(env).length > 0;
-  const rehearsal = sandbox || !(isNamed || hasSlack);
-  const path = rehearsal ? SANDBOX_DATABASE : databasePath(env);
+  const { cwd, env, stderr } = shell;
+  const { path, rehearsal } = databaseOf(shell, sandbox);
   const db = openSqlite(resolve(cwd, path), "visitor", { create: installed !== undefined });
   const engine = new Engine(db, { workflows: [], ...installed, rehearsal });
   const runtime = new Runtime(engine);
-  if (!sandbox && !hasSlack) {
-    print(stderr, isNamed ? `Using ${path}. For the sandbox's runs, add --sandbox.` : `Using the sandbox's ${path}.`);
+  if (!sandbox && slackVariables(env).length === 0) {
+    print(stderr, rehearsal ? `Using the sandbox's ${path}.` : `Using ${path}. For the sandbox's runs, add --sandbox.`);
   }
   try {
     return await work(runtime, engine);
   } finally {
     await runtime.close({ grace: 0 });
   }
+}
+
+/** The database that a command means: the sandbox's, unless something says that there is a real one. */
+export function databaseOf({ env }: Shell, sandbox = false): { path: string; rehearsal: boolean } {
+  const rehearsal = sandbox || (variable(env, "DATABASE_URL") === undefined && slackVariables(env).length === 0);
+  return { path: rehearsal ? SANDBOX_DATABASE : databasePath(env), rehearsal };
 }
 
 /** For the audit trail. */
