@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -65,6 +65,8 @@ export function sendCommand(url, agent, secret, n) {
 function timed(args, { stores }) {
   return inTempDir(async (dir) => {
     const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
+    // One person sends every command.
+    writeFileSync(join(dir, "countersign.yml"), "limits: { startsPerMinute: 1000000 }\n");
     const server = await startServer(args, dir, httpModeEnv(slack, model));
     const agent = new Agent({ keepAlive: true });
     const send = (n) => sendCommand(server.url, agent, slack.signingSecret, n);

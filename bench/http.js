@@ -19,7 +19,11 @@ const POLLS = 1000;
 /** The client shares the server's process and core. Cards are left in the outbox. */
 async function openApi(path) {
   const settings = { approval: { review: { channel: "C0GENERAL" } } };
-  const engine = new Engine(openSqlite(path, "driver"), { workflows: [approval], settings });
+  const engine = new Engine(openSqlite(path, "driver"), {
+    workflows: [approval],
+    settings,
+    limits: { startsPerMinute: 1_000_000 },
+  });
   const app = apiApp({ engine, closing: new AbortController().signal, stalledAfter: 0, env: {}, version: "0" });
   await engine.drive();
   const server = await serve({ host: "127.0.0.1", port: 0 }, app);

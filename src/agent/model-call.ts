@@ -21,12 +21,12 @@ export async function callModel(request: ModelRequest, asker: Asker, host: Host,
   async function respond(given: ModelRequest, note: (reply: ModelReply) => void): Promise<ModelReply> {
     const onText = (text: string): void => host.emitText(request.agent, text);
     const startedAt = host.now();
-    const reply = await unlessAborted(model.respond(given, { signal: host.signal, onText }), host.signal).catch(
-      (error) => {
-        host.logCall(startedAt, exchangeOf(given), messageOf(error));
-        throw error;
-      },
-    );
+    const { signal, services } = host;
+    const ask = (): Promise<ModelReply> => unlessAborted(model.respond(given, { signal, onText }), signal);
+    const reply = await (services["~limited"]?.(signal, ask) ?? ask()).catch((error) => {
+      host.logCall(startedAt, exchangeOf(given), messageOf(error));
+      throw error;
+    });
     host.logCall(startedAt, exchangeOf(given, reply));
     host.spend(reply.usage);
     note(reply);
@@ -35,9 +35,8 @@ export async function callModel(request: ModelRequest, asker: Asker, host: Host,
 
   async function core(given: ModelRequest): Promise<ModelReply> {
     host.signal.throwIfAborted();
-    host.checkBudget();
     const call = (): Promise<ModelReply> => traceModelCall(model, given, (note) => respond(given, note));
-    return approval ? approval.once("hosted-call", call) : call();
+    return host.withModel(() => (approval ? approval.once("hosted-call", call) : call()));
   }
 
   const layers = asker.middleware.map((each) => each.model?.bind(each));

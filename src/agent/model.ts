@@ -51,5 +51,7 @@ declare module "../workflow/context.js" {
   interface Services {
     /** For agents that name no model of their own. */
     model?: Model;
+    /** Internal: puts the calls of an agent that runs alone under a server's limits. */
+    "~limited"?(signal: AbortSignal, call: () => Promise<ModelReply>): Promise<ModelReply>;
   }
 }

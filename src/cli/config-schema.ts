@@ -53,6 +53,10 @@ const SlashCommand = written("a slash command of at most 32 characters, such as 
 
 const Price = z.number("a plain number: the price of a million tokens").min(0, "0 or more");
 
+const Count = written("a whole number, 1 or more", (text) =>
+  /^[1-9](?:\d{0,14}|\d{0,2}(?:[,_]\d{3}){1,4})$/.test(text) ? Number(text.replace(/[,_]/g, "")) : undefined,
+).optional();
+
 /** A heading with nothing under it, or with all of that commented out, sets nothing. */
 function heading<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
   return z.preprocess((given) => given ?? {}, schema);
@@ -135,6 +139,7 @@ export const ConfigSchema = section({
     .optional(),
   retainFor: LongerThanZero.optional(),
   audit: section({ sealChannel: Channel.optional() }).optional(),
+  limits: section({ startsPerMinute: Count, modelCalls: Count, tokensPerDay: Count }).optional(),
   prices: byName(section({ input: Price, output: Price })).default({}),
   workflows: byName(WorkflowConfig).default({}),
 });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
+import type { RuntimeLimits } from "../runtime/limits.js";
 import type { Prices } from "../runtime/options.js";
 import type { SlackSettings } from "../slack/settings.js";
 import { variable } from "../workflow/env.js";
@@ -18,6 +19,7 @@ const DEFAULT_FILE = "countersign.yml";
 export interface Config {
   settings: SlackSettings;
   prices: Prices;
+  limits?: Partial<RuntimeLimits>;
   isEnabled(workflow: string): boolean;
   /** Throws if the file configures a workflow that is not among these. */
   checkWorkflowNames(known: readonly string[]): void;
@@ -45,10 +47,11 @@ export function parseConfig(name: string, text: string): Config {
   const file = parseConfigFile(name, text);
   const { data, error } = ConfigSchema.safeParse(file.value);
   if (error) throw explain(file, error.issues);
-  const { prices, ...settings } = data;
+  const { prices, limits, ...settings } = data;
   return {
     settings,
     prices,
+    limits,
     isEnabled: (workflow) => settings.workflows[workflow]?.enabled ?? true,
     checkOwnSettings: (graph) => checkOwnSettings(file, graph, settings.workflows[graph.name]),
     checkWorkflowNames(known) {

@@ -6,7 +6,7 @@ import { authenticate, requireScope } from "./api/caller.js";
 import { callOf, routerOf } from "./api/endpoint.js";
 import { Holds } from "./api/holds.js";
 import { openApiDocument } from "./api/openapi.js";
-import { Problem, problemOf, sendProblem, stopping } from "./api/problem.js";
+import { Problem, problemOf, sendProblem, stopping, TooManyRequests } from "./api/problem.js";
 import { REVIEW_ENDPOINTS } from "./api/reviews.js";
 import { RUN_ENDPOINTS } from "./api/runs.js";
 import { webhookSender } from "./api/webhooks.js";
@@ -24,6 +24,7 @@ export function apiApp(options: ApiOptions): RequestListener {
   engine.outbox.divert("revocation", async ({ payload }) => api.holds.revoke((payload as Revocation).hash));
 
   const explain: ErrorRequestHandler = (error, _request, response, _next) => {
+    if (error instanceof TooManyRequests) response.set("retry-after", String(error.retryAfterSeconds));
     if (!response.closed) sendProblem(response, problemOf(engine.isClosed ? stopping() : error, engine.log));
   };
   return express()

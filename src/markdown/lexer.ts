@@ -1,7 +1,7 @@
 import { Lexer, type Links, type Token, Tokenizer, type Tokens } from "marked";
 
 /** Deeper than any real document, and far short of the stack's end. */
-const MAX_DEPTH = 16;
+export const MAX_DEPTH = 16;
 
 /** How many characters marked may read, or copy from link definitions, for each character of a document. */
 const READS_PER_CHARACTER = 24;

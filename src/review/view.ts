@@ -4,7 +4,7 @@ import { storable } from "../workflow/json.js";
 import type { View } from "../workflow/request.js";
 import { describeIssues } from "../workflow/values.js";
 
-const ViewSchema = z.object({
+export const ViewSchema = z.object({
   title: z.string().max(100_000),
   body: z.string().max(1_000_000),
   fields: z

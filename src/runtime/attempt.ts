@@ -7,6 +7,7 @@ import { type Json, type JsonObject, storable } from "../workflow/json.js";
 import { parseValue } from "../workflow/values.js";
 import { type AttemptState, createHost, type RunGraph } from "./host.js";
 import type { Scope } from "./scope.js";
+import { StepTimer } from "./step-timer.js";
 import { Trail } from "./trail.js";
 
 export interface Work {
@@ -24,11 +25,19 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
   const path = scope.prefix + taskKey(task);
   const notes = scope.notebook.of(path);
   const control = new AbortController();
+  let stop: (reason: unknown) => void;
+  const stopped = new Promise<never>((_, reject) => {
+    stop = reject;
+  });
+  const expire = (): void =>
+    stop(new StepError("timeout", `"${node.id}" took longer than its timeout of ${node.timeoutMs / 1000} s.`));
+  const timer = new StepTimer(scope.core.clock, node.timeoutMs, expire, scope.outerTimer);
   const state: AttemptState = {
     scope,
     task,
     path,
     control,
+    timer,
     runGraph,
     notes,
     trail: new Trail(path, notes),
@@ -37,15 +46,8 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
     calls: new Set(),
   };
 
-  let stop: (reason: unknown) => void;
-  const stopped = new Promise<never>((_, reject) => {
-    stop = reject;
-  });
   const onAbort = (): void => stop(scope.signal.reason);
   scope.signal.addEventListener("abort", onAbort);
-  const cancelTimeout = scope.core.clock.after(node.timeoutMs, () =>
-    stop(new StepError("timeout", `"${node.id}" took longer than its timeout of ${node.timeoutMs / 1000} s.`)),
-  );
   try {
     return await Promise.race([execute(state, work), stopped]);
   } catch (error) {
@@ -53,7 +55,7 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
     control.abort(error);
     throw error;
   } finally {
-    cancelTimeout();
+    timer.stop();
     state.hideActivity?.();
     scope.signal.removeEventListener("abort", onAbort);
   }

@@ -1,9 +1,11 @@
 import type { Database } from "../store/database.js";
 import type { Graph } from "../workflow/graph.js";
 import type { Clock } from "./clock.js";
+import type { DailyBudget } from "./daily-budget.js";
 import type { Events } from "./events.js";
 import type { Ledger } from "./ledger.js";
 import type { Mailbox } from "./mailbox.js";
+import type { ModelQueue } from "./model-queue.js";
 import type { Logger, RuntimeOptions } from "./options.js";
 
 /** What the runtime's parts share. */
@@ -12,6 +14,8 @@ export interface Core {
   ledger: Ledger;
   events: Events;
   outbox: Mailbox;
+  models: ModelQueue;
+  budget: DailyBudget;
   graphs: ReadonlyMap<string, Graph>;
   clock: Clock;
   log: Logger;

@@ -11,6 +11,7 @@ import { diagnose, STORAGE, thrownAt } from "./diagnosis.js";
 import type { Effects } from "./effects.js";
 import { recordTasks } from "./history.js";
 import { Meter } from "./meter.js";
+import { SetAside } from "./model-queue.js";
 import { runNested } from "./nested.js";
 import { Notebook } from "./notebook.js";
 import { officeFor } from "./office.js";
@@ -44,7 +45,7 @@ export class Driver {
 
   /** A run that is being driven needs no second look. */
   wakeIfIdle(id: string): void {
-    if (!this.#workers.has(id)) this.wake(id);
+    if (!this.#workers.has(id) && !this.#core.models.isSetAside(id)) this.wake(id);
   }
 
   abort(id: string): void {
@@ -83,12 +84,15 @@ export class Driver {
       this.#core.events.emit(id, { type: "run.stalled", stall: diagnose(error).stall });
     } finally {
       this.#controls.delete(id);
+      const next = this.#core.models.leave(id);
+      if (next) this.wake(next);
     }
   }
 
   /** Returns whether there may be more to do. */
   async #superstep(id: string, signal: AbortSignal): Promise<boolean> {
     const core = this.#core;
+    const tab = core.budget.openTab();
     let meter: Meter | undefined;
     try {
       const due = await core.ledger.change(id, async (change) => {
@@ -107,7 +111,7 @@ export class Driver {
         );
       }
 
-      meter = new Meter(run, graph.limits, core.options.prices);
+      meter = new Meter(run, graph.limits, tab, core.options.prices);
       const notebook = await Notebook.open(store);
       const closing = this.#closing.signal;
       const scope: Scope = {
@@ -149,8 +153,11 @@ export class Driver {
         });
     } catch (error) {
       if (signal.aborted || (this.#closing.signal.aborted && !(error instanceof CountersignError))) return false;
-      await this.#stall(id, error, meter);
+      if (error instanceof SetAside) await core.ledger.change(id, (change) => meter?.record(change));
+      else await this.#stall(id, error, meter);
       return false;
+    } finally {
+      await tab.close();
     }
   }
 

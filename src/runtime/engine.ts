@@ -10,16 +10,20 @@ import { forgetOlderThan, sealRuns } from "./audit/index.js";
 import type { Change } from "./change.js";
 import { type Clock, systemClock } from "./clock.js";
 import type { Core } from "./core.js";
+import { DAILY_TOKENS, DailyBudget } from "./daily-budget.js";
 import { type CatchUp, fireDeadlines } from "./deadlines.js";
 import { Driver } from "./driver.js";
 import { Effects } from "./effects.js";
 import { Events } from "./events.js";
 import { watchBacklog } from "./gauges.js";
 import { Ledger } from "./ledger.js";
+import { limitOf } from "./limits.js";
 import { Mailbox } from "./mailbox.js";
+import { ModelQueue } from "./model-queue.js";
 import { faultNotice, showRun, webhookNotice } from "./notices.js";
 import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
 import { runPeriodicWork } from "./periodic.js";
+import { StartRate } from "./start-rate.js";
 import { beginTrace, traceCommit } from "./tracing.js";
 import { Workers } from "./workers.js";
 
@@ -39,6 +43,9 @@ export class Engine implements Core {
   readonly driver: Driver;
   readonly inbox: Mailbox;
   readonly outbox: Mailbox;
+  readonly starts: StartRate;
+  readonly models: ModelQueue;
+  readonly budget: DailyBudget;
   graphs: ReadonlyMap<string, Graph>;
   /** Set by a channel in which people can answer without our hearing of it at once. */
   catchUp: CatchUp | undefined;
@@ -69,6 +76,9 @@ export class Engine implements Core {
       beforeCommit: (change) => this.#complete(change),
       afterCommit: (change) => inRun(change.run, () => this.#committed(change)),
     });
+    this.starts = new StartRate(clock, limitOf(options.limits, "startsPerMinute"));
+    this.models = new ModelQueue(limitOf(options.limits, "modelCalls"));
+    this.budget = new DailyBudget(db, clock, limitOf(options.limits, "tokensPerDay"));
     this.effects = new Effects(this.ledger);
     this.driver = new Driver(this, this.effects);
     this.inbox = new Mailbox("inbox", db, clock, log);
@@ -86,6 +96,9 @@ export class Engine implements Core {
     // A stall that began in the future was timed by a clock that has since been set back.
     const now = this.clock.now();
     await this.#wakeWhere(({ stall, since, wakeAt }) => stall?.cause === "changed-code" || (since > now && !!wakeAt));
+    // The limit may have been raised.
+    await this.budget.refresh();
+    if (!this.budget.notice) await this.wakeStalled(DAILY_TOKENS);
     this.#chores.kick("deadlines");
     if (!poll) return;
     this.#poll();

@@ -5,10 +5,13 @@ import { CountersignError, Interruption, Suspension } from "../workflow/errors.j
 import type { Graph } from "../workflow/graph.js";
 import { digestOf, type Json, storable } from "../workflow/json.js";
 import type { TaskRequest } from "../workflow/request.js";
+import { DAILY_TOKENS } from "./daily-budget.js";
 import { EFFECT_UNKNOWN } from "./effects.js";
 import { logStep } from "./history.js";
+import { callInStep } from "./model-access.js";
 import type { TaskNotes } from "./notebook.js";
 import type { Scope } from "./scope.js";
+import type { StepTimer } from "./step-timer.js";
 import type { Memo, Trail } from "./trail.js";
 
 export type RunGraph = (state: AttemptState, call: GraphCall) => Promise<Json[]>;
@@ -26,6 +29,7 @@ export interface AttemptState {
   task: Task;
   path: string;
   control: AbortController;
+  timer: StepTimer;
   runGraph: RunGraph;
   notes: TaskNotes;
   trail: Trail;
@@ -78,7 +82,7 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
       return control.signal;
     },
     within: (name) => createHost(state, `${prefix}${name}/`, within),
-    checkBudget: () => scope.meter.check(),
+    withModel: (call) => callInStep(scope, state.timer, control.signal, call),
     spend: (use) => scope.meter.spend(use),
     logCall(startedAt, call, error) {
       const at = startedAt.getTime();
@@ -143,6 +147,6 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
 function isFatal(error: unknown): boolean {
   return (
     error instanceof Interruption ||
-    (error instanceof CountersignError && [EFFECT_UNKNOWN, "changed-code"].includes(error.code))
+    (error instanceof CountersignError && [EFFECT_UNKNOWN, DAILY_TOKENS, "changed-code"].includes(error.code))
   );
 }

@@ -3,27 +3,31 @@ import type { TokenUse } from "../workflow/context.js";
 import { StepError } from "../workflow/errors.js";
 import type { Limits } from "../workflow/graph.js";
 import type { Change } from "./change.js";
+import type { Tab } from "./daily-budget.js";
 import type { Prices } from "./options.js";
 
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, cost: 0, stretch: { tokens: 0, cost: 0 } };
 
-/** Counts what one superstep spends on models, against the limits of the run's current stretch. */
+/** Counts what one superstep spends on models, against the limits of the run's current stretch and of the day. */
 export class Meter {
   readonly #before: Usage["stretch"];
   readonly #limits: Limits;
   readonly #prices: Prices;
+  readonly #tab: Tab;
   readonly #models = new Set<string>();
   readonly #spent = { inputTokens: 0, outputTokens: 0, cost: 0 };
 
-  constructor(run: Run, limits: Limits, prices: Prices = {}) {
+  constructor(run: Run, limits: Limits, tab: Tab, prices: Prices = {}) {
     this.#before = (run.usage ?? NO_USAGE).stretch;
     this.#limits = limits;
     this.#prices = prices;
+    this.#tab = tab;
   }
 
   spend({ model, inputTokens, outputTokens }: TokenUse): void {
     const price = this.#prices[model];
     this.#models.add(model);
+    this.#tab.add(inputTokens + outputTokens);
     this.#spent.inputTokens += inputTokens;
     this.#spent.outputTokens += outputTokens;
     if (price) this.#spent.cost += (inputTokens * price.input + outputTokens * price.output) / 1e6;
@@ -49,6 +53,7 @@ export class Meter {
       cost: usage.cost + cost,
       stretch: this.#stretchFrom(usage.stretch),
     };
+    change.write(this.#tab.statements());
     change.audit({ kind: "model.used", facts: { models: [...this.#models], inputTokens, outputTokens } });
   }
 

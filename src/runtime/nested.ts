@@ -1,5 +1,5 @@
 import { type Checkpoint, type Transition, taskKey } from "../workflow/checkpoint.js";
-import { Rejection, Suspension } from "../workflow/errors.js";
+import { Rejection, StepError, Suspension } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
 import { type Json, storable } from "../workflow/json.js";
 import { answer, apply, begin, phaseOf } from "../workflow/superstep.js";
@@ -7,16 +7,26 @@ import type { AttemptState, GraphCall } from "./host.js";
 import type { Scope } from "./scope.js";
 import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 
+export const MAX_NESTING = 32;
+
 /** A nested graph's checkpoint, kept among the notes of the step that runs it. */
 type Nested = { checkpoint: Checkpoint; open: Transition["opened"] };
 
 /** Runs a graph inside a step, on the same supersteps as any other. Its open requests become the step's own. */
 export async function runNested(state: AttemptState, { name, graph, input, beforeEffect }: GraphCall): Promise<Json[]> {
   const { notes, task } = state;
+  const depth = (state.scope.depth ?? 0) + 1;
+  if (depth > MAX_NESTING)
+    throw new StepError(
+      "too-deep",
+      `Workflows can be nested ${MAX_NESTING} deep at most. Does "${graph.name}" ask itself without end?`,
+    );
   const scope: Scope = {
     outermost: notes,
     ...state.scope,
     beforeEffect,
+    depth,
+    outerTimer: state.timer,
     signal: state.control.signal,
     prefix: `${state.path}/${name}/`,
   };

@@ -8,6 +8,7 @@ import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { describeIssues } from "../workflow/values.js";
 import type { Clock } from "./clock.js";
+import { type RuntimeLimits, RuntimeLimitsSchema } from "./limits.js";
 
 /** Says who a person is. If it throws, their approval does not count. */
 export interface Directory {
@@ -39,6 +40,7 @@ export interface RuntimeOptions extends Services, Calendar {
   /** Where `ctx.publish` posts. */
   publisher?: Publisher;
   prices?: Prices;
+  limits?: Partial<RuntimeLimits>;
   /** Ended runs are forgotten after this long. Default: never. */
   retainFor?: Duration;
   /** Tells workflows that nothing real may be touched. */
@@ -53,7 +55,7 @@ const CalendarSchema = z.object({
 });
 
 export function checkOptions(
-  options: Pick<RuntimeOptions, "settings" | keyof Calendar>,
+  options: Pick<RuntimeOptions, "settings" | "limits" | keyof Calendar>,
   graphs: ReadonlyMap<string, Graph>,
 ): void {
   // What a workflow that is not installed would make of its keys cannot be known.
@@ -64,6 +66,9 @@ export function checkOptions(
   const settings = z.object(
     Object.fromEntries(Object.keys(options.settings ?? {}).map((name) => [name, schemaFor(name)])),
   );
-  const { error } = CalendarSchema.extend({ settings: settings.optional() }).safeParse(options);
+  const { error } = CalendarSchema.extend({
+    settings: settings.optional(),
+    limits: RuntimeLimitsSchema.optional(),
+  }).safeParse(options);
   if (error) throw new CountersignError("config", `The runtime's options are not valid: ${describeIssues(error)}`);
 }

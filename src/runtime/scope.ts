@@ -5,6 +5,7 @@ import type { Core } from "./core.js";
 import type { Effects } from "./effects.js";
 import type { Meter } from "./meter.js";
 import type { Notebook, TaskNotes } from "./notebook.js";
+import type { StepTimer } from "./step-timer.js";
 
 /** Where a superstep runs: in the run's own graph, or in one that a step has nested inside it. */
 export interface Scope {
@@ -29,6 +30,10 @@ export interface Scope {
   beforeEffect?(): Promise<void>;
   /** For a nested graph: the notes of the run's own step, which logs the model calls made inside it. */
   outermost?: TaskNotes;
+  /** For a nested graph: the timeout of the step that runs it. */
+  outerTimer?: StepTimer;
+  /** For a nested graph: how many graphs are around it. */
+  depth?: number;
   /** Leads the paths of a nested graph's tasks. */
   prefix: string;
 }

@@ -10,6 +10,7 @@ import type { Graph } from "../workflow/graph.js";
 import { excusingJoin } from "../workflow/joins.js";
 import { plan } from "../workflow/superstep.js";
 import { attempt, type Work } from "./attempt.js";
+import { DAILY_TOKENS } from "./daily-budget.js";
 import { EFFECT_UNKNOWN, UnknownOutcome } from "./effects.js";
 import { logStep } from "./history.js";
 import type { RunGraph } from "./host.js";
@@ -151,6 +152,11 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       if (error instanceof Interruption) throw error;
       log({ error: messageOf(error) });
       events.emit(scope.run.id, { type: "executor.failed", ...which, error: messageOf(error) });
+      // The step is not at fault, so this is no attempt of its own, and no join goes on without it.
+      if (error instanceof CountersignError && error.code === DAILY_TOKENS) {
+        await notes.save();
+        throw new TaskFailure(node.id, error, clock.now() + (isTransient(error) ? error.retryAfterMs : 0));
+      }
       const pause = pauseAfter(error, which.attempt, node.backoffMs);
       const failure = new TaskFailure(node.id, error, clock.now() + pause);
       const needsPerson = [EFFECT_UNKNOWN, "limit", "changed-code"].includes(failure.code);

@@ -20,7 +20,7 @@ import { slackPublisher } from "./out/publisher.js";
 import { type Identity, People } from "./people.js";
 import { resolveNames, type SlackSettings } from "./settings.js";
 
-export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices" | "rehearsal" | "clock"> {
+export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices" | "limits" | "rehearsal" | "clock"> {
   db: Database;
   credentials: Credentials;
   workflows: readonly Installed[];

@@ -165,6 +165,9 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
     ) ${clustered};
     CREATE INDEX posts_by_message ON posts (channel, ts);
   `,
+  ({ clustered }) => `
+    CREATE TABLE token_days (day INTEGER PRIMARY KEY, tokens BIGINT NOT NULL) ${clustered};
+  `,
 ];
 
 function mailbox(table: string): string {

@@ -82,8 +82,8 @@ export interface Host extends Durable {
   request(request: Request): Json;
   /** Runs a graph inside this step and returns its outputs. Its requests become this step's. */
   runGraph(graph: Graph, input: unknown): Promise<Json[]>;
-  /** Throws if the run has used up its tokens or cost. */
-  checkBudget(): void;
+  /** Makes a model call when its turn has come. Throws if the run's or the day's budget is used up. */
+  withModel<T>(call: () => Promise<T>): Promise<T>;
   spend(use: TokenUse): void;
   /** Keeps a model call, which has just ended, in the history of the step. */
   logCall(startedAt: Date, call: ModelExchange, error?: string): void;

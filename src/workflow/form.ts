@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CountersignError } from "./errors.js";
-import type { Json, JsonObject } from "./json.js";
+import { type Json, type JsonObject, MAX_DEPTH, storable } from "./json.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
@@ -64,8 +64,15 @@ export function readEntries({ fields, single }: Form, entries: Entries, schema?:
   const value = single ? (values[0]?.[1] ?? null) : Object.fromEntries(values);
   const [issue] = schema?.safeParse(structuredClone(value)).error?.issues ?? [];
   const culprit = fields.find(({ name }) => name === issue?.path[0]) ?? fields[0];
-  if (issue && culprit) throw new EntryError(culprit, `is not valid (${issue.message})`);
+  if (issue && culprit) throw new EntryError(culprit, problemOf(issue, entries[culprit.name]));
   return value;
+}
+
+function problemOf(issue: z.core.$ZodIssue, entry: Entries[string]): string {
+  if (issue.code !== "too_big" || issue.origin !== "string" || issue.path.length > 1 || typeof entry !== "string")
+    return `is not valid (${issue.message})`;
+  const [length, limit] = [[...entry.trim()].length, issue.maximum].map((count) => count.toLocaleString("en"));
+  return `is too long: it has ${length} characters, and the limit is ${limit}`;
 }
 
 /** Reads `our launch --style formal`. Free text goes to the first required field. */
@@ -174,9 +181,9 @@ function read(field: Field, entry: string | string[]): Json {
       return text.split("\n").flatMap((line) => line.trim() || []);
     case "json":
       try {
-        return JSON.parse(text) as Json;
+        return storable(JSON.parse(text));
       } catch {
-        throw new EntryError(field, "must be written as JSON");
+        throw new EntryError(field, `must be written as JSON, at most ${MAX_DEPTH} levels deep`);
       }
   }
 }

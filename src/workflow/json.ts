@@ -4,7 +4,7 @@ import { CountersignError } from "./errors.js";
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
 
 /** A deep copy, or an error naming the part that would not come back the same from storage. */
 export function storable(value: unknown, what = "The value"): Json {

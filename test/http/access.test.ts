@@ -123,7 +123,7 @@ test("an oversized body gets its 413 before it has all been sent", async () => {
     for (const length of [{ "content-length": 5_000_000 }, {}]) {
       const url = t.url + (path === "/mcp" ? path : `/api/v1${path.replace(/:\w+/g, "2")}`);
       const sending = request(url, { method, headers: { authorization: `Bearer ${t.ci.token}`, ...length } });
-      sending.write(" ".repeat(length["content-length"] ? 1 : 1_100_000));
+      sending.write(" ".repeat(length["content-length"] ? 1 : 4_200_000));
       const [response] = await once(sending, "response");
       expect([path, response.statusCode]).toEqual([path, 413]);
       sending.destroy();

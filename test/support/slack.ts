@@ -30,6 +30,7 @@ export async function testSlack({
   script,
   attach,
   rehearsal,
+  limits,
   workflows = [draft],
   ...rest
 } = {}) {
@@ -85,6 +86,7 @@ export async function testSlack({
         log,
         attach,
         rehearsal,
+        limits,
         onFatal: (error) => log.error({}, error.message),
       }).catch((error) => db.close().then(() => Promise.reject(error)));
       t.runtime = new Runtime(t.app.engine);

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { Format, Rules } from "./settings.js";
 
+const LONGEST_TEXT = 500_000;
+
 /** What the requester fills in. */
 export const Brief = z.object({
   topic: z.string().trim().min(1).max(20_000).describe("What should the text be about?"),
@@ -10,12 +12,12 @@ export const Brief = z.object({
   preview: z.boolean().optional().describe("Polish it in private before you send it for review"),
   notes: z
     .string()
-    .max(100_000)
+    .max(LONGEST_TEXT)
     .optional()
     .meta({ title: "Source notes", description: "Facts for the writer to work from", inputs: 3 }),
   text: z
     .string()
-    .max(100_000)
+    .max(LONGEST_TEXT)
     .regex(/\S/)
     .optional()
     .meta({ title: "Finished text", description: "Reviewed as it is: no AI rewrites it unasked", inputs: 5 }),

@@ -102,7 +102,7 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
       throw new Suspension();
     },
     runGraph: async ({ name }) => needsRuntime(`The graph "${name}"`),
-    checkBudget() {},
+    withModel: (call) => call(),
     spend() {},
     logCall() {},
   };

@@ -1,7 +1,7 @@
 import { EventEmitter, on } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { responseTo } from "../../review/request.js";
-import type { Askable } from "../../workflow/context.js";
+import type { Askable, Services } from "../../workflow/context.js";
 import { backoff } from "../../workflow/duration.js";
 import { StepError, Suspension } from "../../workflow/errors.js";
 import { digestOf, type Json } from "../../workflow/json.js";
@@ -24,7 +24,7 @@ export interface RunOptions {
   clock?: { sleep(ms: number, signal?: AbortSignal): Promise<void> };
 }
 
-interface AloneOptions extends RunOptions {
+interface AloneOptions extends RunOptions, Services {
   /** A workflow's records and settings, for its agent's tools. */
   office?: Office;
 }
@@ -41,12 +41,12 @@ const ATTEMPTS = 3;
 export async function runAlone<Result>(
   askable: Askable<Prompt, Result>,
   prompt: Prompt,
-  { model, signal = new AbortController().signal, approve, clock, office }: AloneOptions = {},
+  { model, "~limited": limited, signal = new AbortController().signal, approve, clock, office }: AloneOptions = {},
   emit: (progress: Progress) => void = () => {},
 ): Promise<Result> {
   const memory = new Memory();
   const emitText = (agent: string, text: string): void => emit({ type: "text", agent, text });
-  const around = { name: askable.name, services: { model }, signal, emitText, approve, office };
+  const around = { name: askable.name, services: { model, "~limited": limited }, signal, emitText, approve, office };
 
   for (let failures = 0; ; ) {
     try {

@@ -34,6 +34,7 @@ export const run: Command = async ([name, ...words], shell) => {
     },
     publisher: printingPublisher(stage),
     prices: config.prices,
+    limits: config.limits,
     model,
     rehearsal: true,
   });

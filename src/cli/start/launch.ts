@@ -25,7 +25,7 @@ export interface Launch {
 }
 
 interface AppOptions
-  extends Omit<SlackAppOptions, "settings" | "prices" | "log" | "onFatal">,
+  extends Omit<SlackAppOptions, "settings" | "prices" | "limits" | "log" | "onFatal">,
     Pick<ApiOptions, "defaultChannel"> {
   /** Where a message can be opened. Default: its permalink in Slack. */
   linkTo?(channel: string, ts: string): string;
@@ -39,7 +39,7 @@ export function lockDatabase({ shell, lifetime }: Launch, path: string): Databas
 }
 
 export async function launchApp(
-  { shell: { env }, config: { settings, prices }, log, lifetime, scrape }: Launch,
+  { shell: { env }, config: { settings, prices, limits }, log, lifetime, scrape }: Launch,
   { defaultChannel, linkTo, ...options }: AppOptions,
 ): Promise<SlackApp & { api?: RequestListener }> {
   // Bolt takes a while to load, and health is answered meanwhile.
@@ -54,7 +54,7 @@ export async function launchApp(
     const { stalledAfter } = settings;
     api = apiApp({ engine, closing, stalledAfter, env, version: PACKAGE.version, defaultChannel, cardUrl, scrape });
   };
-  const app = await startSlackApp({ ...options, settings, prices, log, attach, onFatal: lifetime.fail });
+  const app = await startSlackApp({ ...options, settings, prices, limits, log, attach, onFatal: lifetime.fail });
   lifetime.defer(() => app.close(GRACE));
   return { ...app, api };
 }

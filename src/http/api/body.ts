@@ -2,7 +2,8 @@ import type { IncomingMessage } from "node:http";
 import readRawBody from "raw-body";
 import { Problem } from "./problem.js";
 
-const BODY_LIMIT = 1024 * 1024;
+/** Room for the longest text with every character escaped, as some JSON writers do. */
+export const BODY_LIMIT = 4 * 1024 * 1024;
 
 /** Whatever its content type says, since `curl -d` calls everything a form. No body at all reads as `{}`. */
 export async function readJson(request: IncomingMessage): Promise<unknown> {

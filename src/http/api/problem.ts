@@ -21,6 +21,15 @@ export class Problem extends CountersignError {
   }
 }
 
+export class TooManyRequests extends Problem {
+  readonly retryAfterSeconds: number;
+
+  constructor(code: string, detail: string, retryAfterSeconds: number) {
+    super(429, code, detail);
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+}
+
 /** The runtime's other refusals are about the state that a run is in, which makes them a 409. */
 const STATUS_OF: Record<string, number> = {
   "unknown-run": 404,

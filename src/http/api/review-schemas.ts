@@ -4,7 +4,7 @@ export const LONGEST_WAIT = 240;
 
 export const Version = z.strictObject({
   title: z.string().max(2000).regex(/\S/, "must not be blank").describe("What is asked, as plain text."),
-  body: z.string().max(100_000).default("").describe("Markdown. All that the approval will cause belongs here."),
+  body: z.string().max(500_000).default("").describe("Markdown. All that the approval will cause belongs here."),
   final: z.boolean().optional().describe("true: it can only be approved or rejected, not sent back with feedback."),
 });
 export type Version = z.output<typeof Version>;

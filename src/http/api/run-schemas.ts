@@ -60,7 +60,11 @@ const OpenRequest = z.looseObject({
   expiresAt: Time.optional(),
 });
 
-export const RunView = RunSummary.extend({ requests: z.array(OpenRequest), outputs: z.array(z.unknown()) });
+export const RunView = RunSummary.extend({
+  requests: z.array(OpenRequest),
+  outputs: z.array(z.unknown()),
+  notice: z.string().optional().describe("Only in the answer to a start: that the day's tokens are used up."),
+});
 export type RunView = z.output<typeof RunView>;
 
 const Trouble = z.object({

@@ -5,7 +5,7 @@ import { ById, type Call, type Endpoint, endpoint } from "./endpoint.js";
 import { runEventsEndpoint } from "./run-events.js";
 import { listRunsEndpoint } from "./run-list.js";
 import { Checkpoints, NewRun, RunView, Workflows } from "./run-schemas.js";
-import { KeyHeader, startRun } from "./start.js";
+import { countStart, KeyHeader, startedRun, startRun } from "./start.js";
 
 /** The id of a run that the caller may see. */
 async function own({ api, caller, params }: Call & { params: { id: string } }): Promise<string> {
@@ -44,7 +44,7 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
     body: NewRun,
     status: 201,
     result: RunView,
-    handle: async (call) => call.api.runtime.getRun(await startRun(call, call.body, call.headers["idempotency-key"])),
+    handle: async (call) => startedRun(call, await startRun(call, call.body, call.headers["idempotency-key"])),
   }),
   listRunsEndpoint,
   endpoint({
@@ -107,9 +107,10 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
     status: 201,
     result: RunView,
     async handle(call) {
-      const { runtime } = call.api;
-      const { id } = await runtime.resume(await own(call), { ...call.body, by: call.caller.id });
-      return runtime.getRun(id);
+      const parent = await own(call);
+      countStart(call);
+      const { id } = await call.api.runtime.resume(parent, { ...call.body, by: call.caller.id });
+      return startedRun(call, id);
     },
   }),
 ];

@@ -8,8 +8,8 @@ import type { Origin } from "../../store/runs.js";
 import { digestOf, sha256, storable } from "../../workflow/json.js";
 import { requireScope } from "./caller.js";
 import type { Call } from "./endpoint.js";
-import { Problem } from "./problem.js";
-import { IdempotencyKey } from "./run-schemas.js";
+import { Problem, TooManyRequests } from "./problem.js";
+import { IdempotencyKey, type RunView } from "./run-schemas.js";
 import { APPROVAL } from "./webhooks.js";
 
 export const KeyHeader = z.object({ "idempotency-key": IdempotencyKey });
@@ -32,6 +32,7 @@ export async function startRun(call: Call, start: Start, key: string | undefined
 
   const { workflow, input = null, title } = start;
   const change = await draftRun(engine, workflow, input, { by: call.caller.id, title, origin: originOf(call, start) });
+  countStart(call);
   if (use) change.write([useKey({ ...use, runId: change.run.id })]);
   try {
     await engine.ledger.commit(change);
@@ -41,6 +42,16 @@ export async function startRun(call: Call, start: Start, key: string | undefined
     if (error instanceof Conflict) return startRun(call, start, key);
     throw error;
   }
+}
+
+export function countStart({ api, caller }: Call): void {
+  const refusal = api.engine.starts.take(caller.id);
+  if (refusal) throw new TooManyRequests("too-many-starts", refusal.message, refusal.retryAfterSeconds);
+}
+
+/** A run that has just been started, with a word on what may hold it up. */
+export async function startedRun({ api }: Call, id: string): Promise<z.input<typeof RunView>> {
+  return { ...(await api.runtime.getRun(id)), notice: api.engine.budget.notice };
 }
 
 function useOf({ caller }: Call, start: Start, key: string): Omit<KeyUse, "runId"> {

@@ -7,7 +7,7 @@ import { requireScope } from "../api/caller.js";
 import { type Call, traceRequest } from "../api/endpoint.js";
 import { Problem, problemOf } from "../api/problem.js";
 import { listWorkflows, readRun } from "../api/runs.js";
-import { startRun } from "../api/start.js";
+import { startedRun, startRun } from "../api/start.js";
 import type { Operations } from "../operations.js";
 import { mcpServer } from "./tools.js";
 
@@ -44,7 +44,7 @@ function operationsOf(call: Call): Operations {
     awaitReview: (id, seconds) => within("reviews", () => awaitReview(call, id, seconds)),
     submitVersion: (id, version, text) => within("reviews", () => submitVersion(call, id, version, text)),
     cancelReview: (id) => within("reviews", () => cancelReview(call, id)),
-    startRun: (run, key) => within("runs", async () => readRun(call, await startRun(call, run, key))),
+    startRun: (run, key) => within("runs", async () => startedRun(call, await startRun(call, run, key))),
     getRun: (id) => within("runs", () => readRun(call, id)),
     listWorkflows: () => within("runs", () => listWorkflows(call)),
   };

@@ -6,11 +6,16 @@ import type { Desk } from "../desk.js";
 import type { Reader } from "../out/notes.js";
 import { takeSubcommand } from "../subcommands/intake.js";
 import { plainText } from "../text/incoming.js";
+import { literalPages } from "../text/literal.js";
 import { channelLink, context, excerpt, type Message, problem, safe, say } from "../views/blocks.js";
 import { startModal } from "../views/modals.js";
 import { help } from "../views/runs.js";
 import type { IncomingOf, Order } from "./incoming.js";
 import { type Ack, openModal, storeFor } from "./intake.js";
+import { giveBack } from "./responses.js";
+
+/** How much of a refused command its answer has room for. */
+const QUOTED = 9000;
 
 const SlashCommand = z.object({
   command: z.string(),
@@ -96,7 +101,9 @@ export function startOf(
 export function startedNotice(desk: Desk, { workflow, title: typed }: IncomingOf<"start">): Message {
   const title = desk.engine.graphs.get(workflow)?.clean?.(typed) ?? typed;
   const channel = desk.settings.workflows[workflow]?.review?.channel;
-  return say(`Working on “${safe(title)}”. It will be reviewed ${channel ? `in ${channelLink(channel)}` : "here"}.`);
+  const working = `Working on “${safe(title)}”. It will be reviewed ${channel ? `in ${channelLink(channel)}` : "here"}.`;
+  const { notice } = desk.engine.budget;
+  return say(notice ? `${working} ${notice}` : working);
 }
 
 async function startWorkflow(
@@ -106,8 +113,13 @@ async function startWorkflow(
   text: string,
   ack: Ack,
 ): Promise<void> {
-  const refuse = (why: string): Promise<void> =>
-    ack(say(why, ...(text ? [context("You wrote:"), ...excerpt(text, 9000)] : [])));
+  const refuse = async (why: string): Promise<void> => {
+    if (literalPages(text, QUOTED).length <= 1)
+      return ack(say(why, ...(text ? [context("You wrote:"), ...excerpt(text, QUOTED)] : [])));
+    const kept = command?.graph.clean?.(text) ?? text;
+    await desk.engine.db.commit(giveBack(desk, typed.user_id, "What you wrote, which started nothing", kept));
+    return ack(say(why, context("Your text is not lost: I have sent it to you by direct message.")));
+  };
   if (!command) return refuse(`There is no such workflow here. \`${MAIN_COMMAND} help\` lists those there are.`);
   const from = readerOf(typed);
   const answer = await takeSubcommand(desk, command, text, { id: typed.trigger_id, from });
@@ -145,6 +157,8 @@ async function startWorkflow(
     if (error instanceof EntryError) return refuse(`Nothing was started. ${problem(error.message)}`);
     throw error;
   }
+  const tooMany = desk.engine.starts.take(from.user);
+  if (tooMany) return refuse(tooMany.message);
   await storeFor(desk, typed.trigger_id, start);
   return ack(startedNotice(desk, start));
 }

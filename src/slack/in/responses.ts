@@ -92,7 +92,7 @@ function wordsOn(desk: Desk, verdict: Verdict, from: Reader, { request, response
   if (response.decision === "edit" && refusal.reason !== "unchanged") {
     return [
       note(desk, from, say(`${why} Your text is not lost: I have sent it to you by direct message.`)),
-      ...giveBack(desk, from.user, response.text, runId),
+      ...giveBack(desk, from.user, "Your edit, which was not applied", response.text, runId),
     ];
   }
   // A modal's text is nowhere else to be found.
@@ -125,10 +125,10 @@ export async function pointToNewCard(
 }
 
 /** By direct message, which lasts, unlike a private note in a channel. */
-function giveBack(desk: Desk, user: string, text: string, runId?: string): Statement[] {
+export function giveBack(desk: Desk, user: string, what: string, text: string, runId?: string): Statement[] {
   const pages = literalPages(text);
   return pages.map((page, index) =>
-    note(desk, { user }, say(`Your edit, which was not applied (part ${index + 1} of ${pages.length}):`, ...page), {
+    note(desk, { user }, say(`${what} (part ${index + 1} of ${pages.length}):`, ...page), {
       runId,
       order: index + 1,
     }),

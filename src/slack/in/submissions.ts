@@ -41,10 +41,14 @@ export async function onSubmission(desk: Desk, body: unknown, ack: Ack): Promise
       if (!command) return await refuse(undefined, "This workflow is not installed any more.");
       const from = { user: user.id, channel: purpose.channel, responseUrl: purpose.responseUrl };
       const start = startOf(command, entriesOf(command.form, values), from, purpose.direct);
+      const tooMany = desk.engine.starts.take(user.id);
+      if (tooMany) return await refuse(undefined, tooMany.message);
       await storeFor(desk, id, start, [note(desk, from, startedNotice(desk, start))]);
     } else if (purpose.kind === "rerun") {
       const schema = (await rerunOf(desk, purpose.target))?.form ?? {};
       const filled = readEntries(formOf(schema), entriesOf(formOf(schema), values), z.fromJSONSchema(schema));
+      const tooMany = desk.engine.starts.take(user.id);
+      if (tooMany) return await refuse(undefined, tooMany.message);
       await storeFor(desk, id, {
         kind: "order",
         from: { user: user.id, channel: purpose.channel },
