@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { gatherEvidence } from "../../src/runtime/audit/evidence.js";
 import { advice, shop } from "./support.js";
 
 test.each([
@@ -46,6 +47,20 @@ test("an amount that a person lowered stays, though the model proposes its own a
   expect(s.text()).toMatch(/Version 3.*60.00 USD \(the model recommended 100.00 USD\).*Refund all of it/s);
   await s.approve(s.card(), s.chloe);
   expect(s.stripe.amounts()).toEqual([6000]);
+  expect(s.text()).toMatch(/60.00 USD \(the model recommended 100.00 USD\)/);
+  const { entries } = await gatherEvidence(s.app.engine.db, (await s.run()).id);
+  expect(entries.flatMap(({ version }) => version?.subject.amount ?? [])).toEqual([10_000, 6000, 6000]);
+});
+
+test("a click pays the stored amount whatever its payload says, and one with a made-up id pays nothing", async () => {
+  const s = await shop({ stripe: true });
+  const card = await s.ticket(undefined, "40");
+  const waiting = await s.run();
+  const altered = (from, to) => JSON.parse(JSON.stringify(card).replaceAll(from, to));
+  await s.click(s.ben, altered(waiting.requests[0].id, "madeup.1"), "Approve");
+  expect([await s.run(), s.stripe.refunds]).toEqual([waiting, []]);
+  await s.click(s.ben, altered('"action_id":"approve"', '"action_id":"approve 400"'), "Approve");
+  expect(s.stripe.amounts()).toEqual([4000]);
 });
 
 test.each([

@@ -320,6 +320,13 @@ describe("changed code", () => {
     ).build();
   };
 
+  test("a run goes on in a new build of the same graph", async () => {
+    const t = await testRuntime([build()]);
+    const run = await t.start({ cents: 40 });
+    await t.restart({ workflows: [build()] });
+    expect(await t.answer(run.requests[0], "approve")).toMatchObject({ status: "completed", outputs: [40] });
+  });
+
   test("a run goes on with new nodes", async () => {
     const t = await testRuntime([build()]);
     const run = await t.start({ cents: 40 });

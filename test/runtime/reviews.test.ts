@@ -7,6 +7,7 @@ describe("the review cycle", () => {
   test("after two revisions and a restart, version 3 is published byte for byte and nothing runs again", async () => {
     const { flow, written, published } = announcements();
     const t = await testRuntime([flow]);
+    const frozenAt = t.clock.now();
     let run = await t.start("launch");
     run = await t.answer(run.requests[0], "revise", { feedback: "shorter" });
     run = await t.answer(run.requests[0], "revise", { feedback: "warmer" });
@@ -18,6 +19,8 @@ describe("the review cycle", () => {
     expect(run).toMatchObject({ status: "completed", outputs: [{ text: written[2] }], requests: [] });
     expect(published).toEqual([written[2]]);
     expect(written).toHaveLength(3);
+    // So nothing can have ordered the versions by time.
+    expect(t.clock.now()).toBe(frozenAt);
   });
 
   test("a draft that is revised and then rejected reaches no output", async () => {
@@ -258,4 +261,16 @@ describe("who may answer", () => {
     expect(await revise(await t.start("x"), "more")).toMatchObject({ reason: "not-revisable" });
     expect(await revise(await t.start("x", "announce"), " \n")).toMatchObject({ reason: "invalid" });
   });
+});
+
+test("a condition that throws on the way to a review stalls the run, and takes neither way", async () => {
+  const paid = [];
+  const [start, pay] = [step("start", (cents) => cents), step("pay", (cents) => paid.push(cents))];
+  const flow = workflow({ name: "pay", start })
+    .switch(start)
+    .case(() => JSON.parse("{"), reviewOf("review"))
+    .default(pay);
+  const t = await testRuntime([flow.build()]);
+  expect(await t.start(4000)).toMatchObject({ status: "stalled", requests: [], outputs: [] });
+  expect([await t.runtime.listStalled(), paid]).toMatchObject([[{ cause: "condition-failed" }], []]);
 });

@@ -25,6 +25,8 @@ describe("one decision", () => {
     await t.click(t.chloe, first, "Approve");
     expect(t.lastNote(t.chloe)).toContain("That approval was for version 1");
     expect(labels(t.card())).toContain("Approve");
+    expect(await t.run()).toMatchObject({ status: "waiting", requests: [{ version: 2 }] });
+    expect(t.chloe.notes().at(-1).visibleTo).toBe("U0CHLOE");
     expect(t.published()).toEqual([]);
   });
 
@@ -120,6 +122,18 @@ describe("who counts", () => {
     expect(t.ana.notes().slice(1).map(textOf)).toEqual([message, message]);
     expect(message).toContain("workflows.draft.review.selfApproval: true");
     expect(t.published()).toEqual([]);
+  });
+
+  test("no modal lets the requester approve, and after their own edit they are refused as before", async () => {
+    const t = await testSlack({ review: { approvers: ["U0ANA", "U0BEN"] } });
+    await t.click(t.ana, await t.draft(), "Approve");
+    const refusal = t.lastNote(t.ana);
+    await t.fillIn(t.ana, t.card(), "Revise", { feedback: "approve" });
+    await t.fillIn(t.ana, t.card(), "Edit", { Text: "My own words." });
+    await t.click(t.ana, t.card(), "Approve");
+    expect(refusal).toContain("selfApproval");
+    expect(t.ana.notes().filter((note) => textOf(note) === refusal)).toHaveLength(2);
+    expect([await t.run(), t.published()]).toMatchObject([{ status: "waiting", requests: [{ version: 3 }] }, []]);
   });
 
   test("with selfApproval the requester counts", async () => {

@@ -52,6 +52,7 @@ describe.each(["socket", "http"])("in %s mode", (mode) => {
     await t.restart();
     await t.click(t.ben, card, "Approve");
     expect(t.published()).toEqual(["Draft number 2 of the text."]);
+    expect(t.model.requests[1].messages.at(-1).content).toContain("- Shorter");
   });
 
   test("nothing is acknowledged that could not be stored", async () => {
@@ -93,7 +94,8 @@ test("a bare /draft opens a form", async () => {
 
 test("Reject asks why, ends the run and publishes nothing", async () => {
   const t = await testSlack();
-  await t.fillIn(t.ben, await t.draft(), "Reject", { feedback: "Off brand" });
+  await t.reply(t.ben, await t.draft(), "shorter");
+  await t.fillIn(t.ben, t.card(), "Reject", { feedback: "Off brand" });
   expect(textOf(t.card())).toMatch(/Rejected\* by <@U0BEN>.*Off brand/s);
   expect(labels(t.card())).toEqual([]);
   expect(await t.run()).toMatchObject({ status: "rejected", outputs: [] });

@@ -138,3 +138,22 @@ test("the latest seal is posted once a day", async () => {
     Array(2).fill(expect.stringMatching(/audit verify --seal \d+:[\da-f]{64}/)),
   );
 });
+
+test.each(["running", "stopped"])(
+  "a review that expires while the app is %s has no approver and no buttons",
+  async (state) => {
+    const t = await testSlack({ review: { expireAfter: "1h" } });
+    const card = await t.draft();
+    if (state === "stopped") await t.stop();
+    t.clock.advance(2 * HOUR);
+    if (state === "stopped") await t.start();
+    await t.after(2000);
+    expect([(await t.run()).status, labels(t.card())]).toEqual(["expired", []]);
+
+    await t.click(t.ben, card, "Approve");
+    const trail = await t.runtime.audit((await t.run()).id);
+    expect(trail.filter(({ actor }) => actor === "U0BEN").map(({ kind }) => kind)).toEqual(["response.refused"]);
+    expect(trail.map(({ kind }) => kind)).not.toContain("response.accepted");
+    expect([t.lastNote(t.ben), t.published()]).toEqual([expect.stringContaining("has expired"), []]);
+  },
+);

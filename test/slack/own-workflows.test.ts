@@ -186,3 +186,21 @@ test("a rerun button resumes from a checkpoint with what was filled in, and repe
   ]);
   expect([searches, t.directMessages(t.ana), (await t.run()).requester]).toEqual([1, [], "U0ANA"]);
 });
+
+test("two reviews in a row in a sub-workflow have one card each, across restarts", async () => {
+  const [first, second] = [reviewOf("first"), reviewOf("second")];
+  const between = step("between", ({ request }) => request.subject);
+  const inner = workflow({ name: "inner", start: first }).chain(first.approved, between, second).build();
+  const start = step("start", (text) => text);
+  const t = await testSlack({ workflows: [workflow({ name: "outer", start }).edge(start, inner).build()] });
+  await t.done(t.ana.command(GENERAL, "/outer text"));
+  await t.restart();
+  await t.click(t.ben, t.card(), "Approve");
+  await t.restart();
+  await t.after(2000);
+  expect(t.cards().map((card) => [textOf(card).match(/first|second/)[0], labels(card)])).toEqual([
+    ["first", []],
+    ["second", ["Approve", "Reject"]],
+  ]);
+  expect((await t.run()).requests).toHaveLength(1);
+});
