@@ -25,7 +25,7 @@ export type { Directory, Publisher, RuntimeOptions } from "./runtime/options.js"
 export { openRuntime, type Runtime } from "./runtime/runtime.js";
 export type { Step } from "./runtime/steps.js";
 export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
-export { sendWebhook } from "./runtime/webhook.js";
+export { checkWebhookSecret, sendWebhook } from "./runtime/webhook.js";
 export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";
 export { startTelemetry } from "./telemetry/start.js";
 export type { Branch } from "./workflow/checkpoint.js";
@@ -33,6 +33,6 @@ export type { Context } from "./workflow/context.js";
 export { CountersignError, Rejection, StepError } from "./workflow/errors.js";
 export { executor } from "./workflow/executor.js";
 export { branches } from "./workflow/joins.js";
-export { type Office, type PeriodicOffice, subcommand } from "./workflow/office.js";
+export { type Office, type PeriodicOffice, type SetupCheck, subcommand } from "./workflow/office.js";
 export { type Records, records } from "./workflow/records.js";
 export type { View } from "./workflow/request.js";

@@ -13,6 +13,7 @@ Usage: countersign COMMAND
 
   start [--sandbox]          Run the Slack app. With no SLACK_* variables, run the sandbox
   init                       Set this folder up, with a workflow of your own and its test
+  doctor [--json]            Check the set-up, and say how to mend what is wrong
   manifest [--url URL]       Print the Slack app's manifest; with a URL, for HTTP mode
   run NAME [INPUT]           Rehearse a workflow here, answering its reviews yourself
   graph NAME [--dot]         Print a workflow as a Mermaid or Graphviz diagram
@@ -46,6 +47,7 @@ Settings come from the environment, .env and countersign.yml.`;
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["start", async () => (await import("./commands/start.js")).start],
   ["init", async () => (await import("./commands/init.js")).init],
+  ["doctor", async () => (await import("./commands/doctor.js")).doctor],
   ["manifest", async () => (await import("./commands/manifest.js")).manifest],
   ["run", async () => (await import("./commands/run.js")).run],
   ["graph", async () => (await import("./commands/graph.js")).graph],

@@ -71,7 +71,7 @@ export function namedIn({ stages, standIns = [] }: Policy): string[] {
   return [...new Set([...stages.flatMap(({ approvers = [] }) => approvers), ...standIns])];
 }
 
-function stagesOf(review: Signatories, tier?: Signatories): Stage[] {
+export function stagesOf(review: Signatories, tier?: Signatories): Stage[] {
   const written = tier?.stages ?? review.stages ?? [{ approvers: review.approvers, quorum: review.quorum }];
   return written.map(({ name, approvers, quorum = 1 }, index) => {
     const changes = index === written.length - 1 ? tier : undefined;

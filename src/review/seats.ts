@@ -66,7 +66,7 @@ export function awaited(request: RequestHead, run: Requester): string[] | undefi
   return named && [...new Set([...named, ...handed])].filter((id) => !barFor(request, run, id));
 }
 
-export function approvalsNeeded({ policy, votes }: RequestHead, stage: number): number {
+export function approvalsNeeded({ policy, votes }: Pick<RequestHead, "policy" | "votes">, stage: number): number {
   return Math.max(0, (policy.stages[stage]?.quorum ?? 0) - votes.filter((vote) => vote.stage === stage).length);
 }
 
@@ -74,7 +74,10 @@ export function approvalsNeeded({ policy, votes }: RequestHead, stage: number): 
  * Why nobody could complete this request, given who could still vote in each stage (unset: anyone).
  * One person fills one place, so this is a matching of people to places.
  */
-export function shortfall(request: RequestHead, candidates: (string[] | undefined)[]): string | undefined {
+export function shortfall(
+  request: Pick<RequestHead, "policy" | "votes">,
+  candidates: (string[] | undefined)[],
+): string | undefined {
   const stageOf = new Map<string, number>();
   const fill = (stage: number, tried: Set<string>): boolean =>
     (candidates[stage] ?? []).some((id) => {

@@ -44,6 +44,11 @@ export async function sendWebhook({ url, secret, id, body, now, signal }: Webhoo
   });
 }
 
+/** Throws what `sendWebhook` would throw for this secret. */
+export async function checkWebhookSecret(secret: WebhookMessage["secret"]): Promise<void> {
+  await signerFor(secret);
+}
+
 export async function signerFor({ env, value }: WebhookMessage["secret"]): Promise<Webhook> {
   const { Webhook } = await import("standardwebhooks");
   try {

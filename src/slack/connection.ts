@@ -88,17 +88,17 @@ async function keepTrying<T>({ engine }: Desk, open: () => Promise<T>, signal: A
     } catch (cause) {
       const thrown = cause instanceof WebAPIRequestError && cause.original;
       const error = thrown instanceof StepError ? thrown : slackError(OPEN, undefined, cause);
-      if (error.code === BAD_TOKEN) {
-        throw new CountersignError(
-          BAD_TOKEN,
-          `${error.message} SLACK_APP_TOKEN must be an app-level token (xapp-…) with the scope connections:write.`,
-        );
-      }
+      if (error.code === BAD_TOKEN) throw badAppToken(error.message);
       if (failures === 1) engine.log.warn({}, `${error.message} Trying again until it connects.`);
       const pause = Math.min(backoff(failures), LONGEST_RECONNECT_PAUSE);
       await engine.clock.sleep(Math.max(pause, error.retryAfterMs), signal);
     }
   }
+}
+
+export function badAppToken(problem: string): CountersignError {
+  const advice = "SLACK_APP_TOKEN must be an app-level token (xapp-…) with the scope connections:write.";
+  return new CountersignError(BAD_TOKEN, `${problem} ${advice}`);
 }
 
 function listen(desk: Desk, receiver: Receiver, { botToken }: Credentials, clientOptions: WebClientOptions): void {

@@ -14,6 +14,7 @@ export const METHODS = {
   "chat.postEphemeral": { scopes: ["chat:write"], allowance: perMinute(100) },
   "chat.update": { scopes: ["chat:write"], allowance: perMinute(50) },
   "conversations.history": { scopes: HISTORY, allowance: perMinute(50) },
+  "conversations.info": { scopes: CHANNELS, allowance: perMinute(50) },
   "conversations.list": { scopes: CHANNELS, allowance: perMinute(20) },
   "conversations.members": { scopes: CHANNELS, allowance: perMinute(100) },
   "conversations.open": { scopes: ["im:write"], allowance: perMinute(50) },

@@ -38,11 +38,14 @@ function mapNames({ workflows, ...general }: SlackSettings, change: (name: strin
   return { ...within(general), workflows: Object.fromEntries(entries) };
 }
 
-/** The settings with every "#channel" and "@group" replaced by its id. */
+/** The settings with every "#channel" and "@group" replaced by its id. If `onUnknown` returns, that name stays. */
 export async function resolveNames(
   api: SlackApi,
   settings: SlackSettings,
   patience: AbortSignal,
+  onUnknown = (error: CountersignError): void => {
+    throw error;
+  },
 ): Promise<SlackSettings> {
   const uses = (sign: string): boolean => namesIn(settings).some((name) => name.startsWith(sign));
   const ids = new Map<string, string | undefined>();
@@ -62,8 +65,9 @@ export async function resolveNames(
     const id = ids.get(name.toLowerCase());
     if (id) return id;
     const advice = name.startsWith("#")
-      ? "Check its spelling; if it is private, invite Countersign to it first."
+      ? "Check its spelling and that it is not archived; if it is private, invite Countersign to it first."
       : 'Only user groups can be written "@name". Name a person by their member id, such as U012AB3CD.';
-    throw new CountersignError("config", `The configuration names ${name}, which Slack does not know. ${advice}`);
+    onUnknown(new CountersignError("config", `The configuration names ${name}, which Slack does not know. ${advice}`));
+    return name;
   });
 }

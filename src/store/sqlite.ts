@@ -90,11 +90,11 @@ function takeLock(path: string): Sqlite.Database {
   }
 }
 
-function formatOf(db: Sqlite.Database): number {
+export function formatOf(db: Sqlite.Database): number {
   return db.pragma("user_version", { simple: true }) as number;
 }
 
-function refuseNewer(db: Sqlite.Database, path: string): void {
+export function refuseNewer(db: Sqlite.Database, path: string): void {
   if (formatOf(db) <= migrations.length) return;
   throw new CountersignError(
     "database-too-new",

@@ -170,6 +170,7 @@ export class GraphBuilder<In, Out> {
       startsInPrivate,
       publishesFiles,
       subcommands,
+      checks: this.#options.checks,
       forPrograms: this.#options.forPrograms,
       agents,
       periodic,

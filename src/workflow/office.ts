@@ -62,9 +62,18 @@ export function ownSettings<Schema extends z.ZodObject>(schema: Schema, configur
   return schema.parse(Object.fromEntries(own));
 }
 
-/** What `startsInPrivate` and `publishesFiles` are given, in whatever type the workflow declares for it. */
+/** What `startsInPrivate`, `publishesFiles` and `checks` are given, in whatever type the workflow declares for it. */
 export function declaredSettings({ settings }: Extras, configured: object | undefined): never {
   return (settings ? ownSettings(settings, configured) : {}) as never;
+}
+
+/** Something that a workflow needs of its surroundings, such as a key. */
+export interface SetupCheck {
+  name: string;
+  /** Start-up leaves it out. Set it if the check calls a service, whose outage must not keep the app from starting. */
+  doctorOnly?: boolean;
+  /** Says what it found in order, or throws an error that says how to mend it. It must change nothing. */
+  run(): string | Promise<string>;
 }
 
 /** What a workflow can declare besides its graph. */
@@ -77,6 +86,8 @@ export interface Extras {
   startsInPrivate?: (input: never, settings: never) => boolean;
   /** Whether, with these settings, `ctx.publish` is given files. The Slack app then asks for the scope to upload. */
   publishesFiles?: (settings: never) => boolean;
+  /** For `countersign doctor` and, outside the sandbox, for start-up, which stops if one fails. */
+  checks?: (settings: never) => SetupCheck[];
   /** It gets no command in Slack, and is started through the API. */
   forPrograms?: boolean;
   subcommands?: Record<string, Subcommand>;

@@ -42,8 +42,11 @@ test.each(["https://bot.example", "https://bot.example/", "https://bot.example/s
 );
 
 test("the table that the scopes come from lists exactly the methods that are called", () => {
-  const files = readdirSync(new URL("../../src/slack", import.meta.url), { recursive: true });
-  const source = files.filter((name) => name.endsWith(".ts")).map((name) => read(`src/slack/${name}`));
+  const source = ["src/slack", "src/cli/doctor"].flatMap((folder) =>
+    readdirSync(new URL(`../../${folder}`, import.meta.url), { recursive: true })
+      .filter((name) => name.endsWith(".ts"))
+      .map((name) => read(`${folder}/${name}`)),
+  );
   const called = source.join("\n").matchAll(/\.(?:call|pages)\(\s*"([a-z]+\.[\w.]+)"/g);
   expect(new Set([...called].map(([, method]) => method))).toEqual(new Set(Object.keys(METHODS)));
 });

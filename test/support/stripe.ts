@@ -82,6 +82,10 @@ export async function localStripe(now = Date.now) {
       return [200, { object: "list", data: all.slice(from, to), has_more: to < all.length }];
     }
     const all = kind === "charges" ? stripe.charges.map(shown) : intents();
+    if (id === undefined) {
+      const limit = Number(query.limit ?? 10);
+      return [200, { object: "list", data: all.slice(0, limit), has_more: limit < all.length }];
+    }
     if (id !== "search") {
       const found = all.find((each) => each.id === id);
       return found ? [200, found] : failure(404, "resource_missing");

@@ -1,5 +1,6 @@
 import { executor, workflow } from "countersign";
 import { editor, reviewer, summariser, writer } from "./agents.js";
+import { checks } from "./checks.js";
 import { type Draft, needsEditor } from "./draft.js";
 import { toChannel } from "./publishing/channel.js";
 import { toFolder } from "./publishing/folder.js";
@@ -21,6 +22,7 @@ export default workflow({
   start: write,
   agents: [writer, reviewer, editor, summariser],
   settings: Settings,
+  checks,
   startsInPrivate: isPrivate,
   publishesFiles: ({ attach }: Settings) => attach.length > 0,
 })

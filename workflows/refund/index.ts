@@ -1,5 +1,6 @@
 import { executor, workflow } from "countersign";
 import { z } from "zod";
+import { checks } from "./checks.js";
 import { ordersImport, ordersShow } from "./orders/commands.js";
 import { book, markPaid } from "./paying/by-hand.js";
 import { followRefunds } from "./paying/follow.js";
@@ -26,6 +27,7 @@ export default workflow({
   agents: [classifier, adviser, writer],
   clean: redact,
   settings: Settings,
+  checks,
   subcommands: { ledger, "orders import": ordersImport, "orders show": ordersShow },
   periodic: { every: "15m", run: followRefunds },
 })

@@ -1,10 +1,10 @@
 import { modelFromEnv } from "../../agent/providers/from-env.js";
-import { APPROVAL, checkWebhookSecrets } from "../../http/api/webhooks.js";
 import { routes } from "../../http/routes.js";
 import { serve } from "../../http/server.js";
 import type { SlackApp } from "../../slack/app.js";
 import type { Credentials } from "../../slack/connection.js";
 import { addressFor, databasePath } from "../environment.js";
+import { requireSetup, setupChecks } from "../setup-checks.js";
 import { loadWorkflows } from "../workflows.js";
 import { type Launch, launchApp, lockDatabase } from "./launch.js";
 
@@ -25,7 +25,7 @@ export async function startLive(launch: Launch, credentials: Credentials): Promi
   log.info({ url, database }, "Listening");
 
   const workflows = await loadWorkflows(shell.cwd, config);
-  if (config.isEnabled(APPROVAL)) await checkWebhookSecrets(config.settings.workflows, shell.env);
+  await requireSetup(setupChecks(workflows, config, shell.env));
   app = await launchApp(launch, { db, credentials, workflows, model });
   const mode = app.requestListener ? "HTTP mode" : "Socket Mode";
   log.info({ mode, workflows: workflows.map(({ graph }) => graph.name) }, "Ready");

@@ -46,12 +46,21 @@ export function hasFailed({ status }: StripeRefund): boolean {
 
 /** Undefined without a key. A rehearsal takes only a test key, since anyone can approve in one. */
 export async function stripeFor(office: Office): Promise<Payments | undefined> {
+  if (office.rehearsal && !hasTestKey()) return undefined;
+  return connectStripe(office.settings(Settings).orderMetadataKey);
+}
+
+export function hasTestKey(): boolean {
+  return /^[sr]k_test_/.test(process.env.STRIPE_SECRET_KEY ?? "");
+}
+
+export async function connectStripe(orderField: string): Promise<Payments | undefined> {
   const { STRIPE_SECRET_KEY: key, STRIPE_API_URL: address } = process.env;
-  if (!key || (office.rehearsal && !/^[sr]k_test_/.test(key))) return undefined;
+  if (!key) return undefined;
   const { default: Client } = await import("stripe");
   // The engine retries, so that Stripe is asked what happened before anything is sent again.
   const client = new Client(key, { maxNetworkRetries: 0, timeout: TIMEOUT_MS, telemetry: false, ...hostOf(address) });
-  return new Payments(client, office.settings(Settings).orderMetadataKey);
+  return new Payments(client, orderField);
 }
 
 export async function requireStripe(office: Office): Promise<Payments> {
@@ -76,6 +85,12 @@ export class Payments {
   constructor(stripe: Stripe, orderField: string) {
     this.#stripe = stripe;
     this.#orderField = orderField;
+  }
+
+  /** Throws unless the key can read all that a refund needs. */
+  async probe(): Promise<void> {
+    for (const resource of [this.#stripe.charges, this.#stripe.paymentIntents, this.#stripe.refunds])
+      await reading([], async () => void (await resource.list({ limit: 1 })));
   }
 
   /** The payments that have this order in their metadata. Undefined where the account or the key cannot search. */

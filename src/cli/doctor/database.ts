@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import { listStalled } from "../../runtime/stalled.js";
+import type { Database } from "../../store/database.js";
+import { databasePath } from "../environment.js";
+import type { Shell } from "../shell.js";
+import { type Examination, fault } from "./examination.js";
+import { examineSqlite } from "./sqlite.js";
+
+const MOST_COUNTED = 100;
+
+export async function examineDatabase(exam: Examination, { cwd, env }: Shell): Promise<void> {
+  const db = await examineSqlite(exam, resolve(cwd, databasePath(env)));
+  if (!db) return;
+  await exam.check("runs", () => checkRuns(db));
+  await db.close();
+}
+
+/** Faults only: a review that people are slow to answer says nothing about the installation. */
+async function checkRuns(db: Database): Promise<string> {
+  const stalled = await listStalled(db, 0, { limit: MOST_COUNTED });
+  if (stalled.length === 0) return "None is stalled by a fault.";
+  const count = stalled.length === MOST_COUNTED ? `${MOST_COUNTED} or more` : stalled.length;
+  const causes = [...new Set(stalled.map(({ cause }) => cause))].join(", ");
+  return fault(`${count} stalled (${causes}). "countersign runs list --stalled" says what mends each.`);
+}
