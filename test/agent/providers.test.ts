@@ -82,6 +82,12 @@ test("a timeout of more than five minutes is not cut short by Node's own", async
   expect(limits).toEqual([[0, 0]]);
 });
 
+test("text that was cut in the middle of an emoji is still sent", async () => {
+  const server = await sampleServer();
+  await helper({ model: openAI(server) }).run("🙂 and 🙂".slice(0, -1), quick());
+  expect(server.requests[0].messages.at(-1).content).toBe("🙂 and \uFFFD");
+});
+
 describe("a failed call", () => {
   test.each([
     [true, 400, { code: "model-bad-request", transient: false, untouched: false }],

@@ -37,7 +37,7 @@ async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCal
   const signal = AbortSignal.any([call.signal, deadline]);
   try {
     const client = await unlessAborted(connect(endpoint), signal);
-    const reply = await (hosted ? responses : chat)(client, endpoint, request, { ...call, signal });
+    const reply = await (hosted ? responses : chat)(client, endpoint, wellFormed(request), { ...call, signal });
     if (reply.finish === "interrupted") signal.throwIfAborted();
     return reply;
   } catch (error) {
@@ -49,6 +49,15 @@ async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCal
     }
     throw error instanceof CountersignError ? error : failureOf(error as Error, endpoint, request);
   }
+}
+
+/** Half a surrogate pair, as where a text was cut, makes servers refuse the request as invalid JSON, every time. */
+function wellFormed(request: ModelRequest): ModelRequest {
+  const messages = request.messages.map((message) => ({
+    ...message,
+    content: message.content.replace(/\p{Surrogate}/gu, "\uFFFD"),
+  }));
+  return { ...request, messages };
 }
 
 async function connect({ provider, baseUrl, apiKey, timeoutMs, settings }: Endpoint): Promise<OpenAI> {

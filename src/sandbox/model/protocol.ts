@@ -60,6 +60,7 @@ export const ChatRequest = z
     stream: z.boolean().optional(),
     stream_options: z.strictObject({ include_usage: z.boolean() }).optional(),
   })
+  .refine(({ messages }) => !messages.some(({ content }) => /\p{Surrogate}/u.test(content)), "a lone surrogate")
   .refine(({ stream, stream_options }) => stream || !stream_options, "stream_options needs stream: true");
 
 export type ChatRequest = z.output<typeof ChatRequest>;
