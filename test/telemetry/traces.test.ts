@@ -164,6 +164,18 @@ test.each([
     expect(new Set(spans.named(name).map(traceOf)), name).toEqual(new Set([CALLER.trace]));
 });
 
+test("an MCP call whose client hangs up has its span ended", async () => {
+  const t = await testApi();
+  const params = { name: "wait_for_approval", arguments: { id: await t.ci.ask() } };
+  const spans = recordSpans();
+  const headers = { accept: "application/json, text/event-stream", "content-type": "application/json" };
+  const waiting = t.ci.send("POST", "/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params }, headers);
+  await t.holding(1);
+  t.responses.at(-1).destroy();
+  await expect(waiting).rejects.toThrow();
+  await expect.poll(() => spans.named("POST /mcp")).toHaveLength(1);
+});
+
 test("/metrics needs a token with its scope, and that token can do nothing else", async () => {
   const t = await testApi();
   const scraper = await t.caller("scraper", ["metrics"]);

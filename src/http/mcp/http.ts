@@ -1,3 +1,4 @@
+import { finished } from "node:stream/promises";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import type { Request, Response } from "express";
 import type { Scope } from "../../store/tokens.js";
@@ -25,7 +26,10 @@ export async function serveMcp(call: Call, request: Request, response: Response)
   response.once("close", () => server.close());
   await server.connect(transport);
   const meta = Object(Object(message).params)._meta;
-  await traceRequest(request, "/mcp", () => transport.handleRequest(request, response, message), meta);
+  // If the client hangs up first, as at its own timeout, the SDK's promise never settles.
+  const handle = (): Promise<void> =>
+    Promise.race([transport.handleRequest(request, response, message), finished(response).catch(() => {})]);
+  await traceRequest(request, "/mcp", handle, meta);
 }
 
 function operationsOf(call: Call): Operations {
