@@ -64,6 +64,9 @@ export async function localStripe(now = Date.now) {
   function create({ charge: id, amount, reason, metadata, ...unknown }, key) {
     const charge = stripe.charges.find((each) => each.id === id);
     if (!key || !metadata || !/^[1-9]\d*$/.test(amount ?? "")) return failure(400, "parameter_missing");
+    if (key.length > 255) return failure(400, undefined, "Idempotency-Key");
+    if (Object.entries(metadata).some(([name, value]) => name.length > 40 || value.length > 500))
+      return failure(400, undefined, "metadata");
     if (Object.keys(unknown).length > 0) return failure(400, "parameter_unknown");
     if (!["duplicate", "requested_by_customer"].includes(reason)) return failure(400, undefined, "reason");
     if (!charge) return failure(404, "resource_missing");
@@ -75,6 +78,7 @@ export async function localStripe(now = Date.now) {
 
   function read(path, query) {
     const [, , kind, id] = path.split("/");
+    if (Number(query.limit) > 100) return failure(400, undefined, "limit");
     if (kind === "refunds") {
       const all = stripe.refunds.filter(({ charge }) => charge === query.charge).reverse();
       const from = all.findIndex((each) => each.id === query.starting_after) + 1;
@@ -94,7 +98,10 @@ export async function localStripe(now = Date.now) {
     if (clauses.includes(null)) return failure(400, undefined, "query");
     const matches = ({ metadata }) =>
       clauses.some(([, field, value]) => metadata[field]?.toLowerCase() === JSON.parse(value).toLowerCase());
-    return [200, { object: "search_result", data: all.filter(matches), has_more: false, next_page: null }];
+    const [found, from] = [all.filter(matches), Number(query.page ?? 0)];
+    const to = from + Number(query.limit ?? 10);
+    const next_page = to < found.length ? String(to) : null;
+    return [200, { object: "search_result", data: found.slice(from, to), has_more: next_page !== null, next_page }];
   }
 
   function answer({ method, path, query, body, headers }, response, fault) {

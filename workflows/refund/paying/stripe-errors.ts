@@ -9,23 +9,38 @@ export function isRefusal(error: unknown): error is StripeError {
   return type === "StripeInvalidRequestError" || type === "StripeCardError";
 }
 
+/** A rate limit can come with the status 400 too. */
 export function statusOf(error: unknown): number | undefined {
-  return (error as StripeError).statusCode;
+  const { type, statusCode } = error as StripeError;
+  return type === "StripeRateLimitError" ? 429 : statusCode;
 }
 
-/** Stripe's own message is left out, since it can quote a key or a customer. */
-export function failureOf(cause: unknown, call: "read" | "refund"): StepError {
-  const { type, statusCode, code, headers } = cause as StripeError;
+/** The client takes any JSON without an `error` for a success, whatever its status, such as a gateway's own 502. */
+export function genuine<T extends { id: string }>(answer: Stripe.Response<T>): T {
+  if (answer.lastResponse.statusCode === 200 && typeof answer.id === "string") return answer;
+  throw new Error(`An answer with the status ${answer.lastResponse.statusCode} is not Stripe's.`);
+}
+
+/**
+ * Stripe's own message is left out, since it can quote a key or a customer.
+ * The error of a refund that was sent twice says nothing of what the first one did.
+ */
+export function failureOf(cause: unknown, call: "read" | "refund" | "resent refund"): StepError {
+  const { type, code, headers } = cause as StripeError;
+  const statusCode = statusOf(cause);
   if (statusCode === 401 || statusCode === 403) {
     const advice = "Check STRIPE_SECRET_KEY: it must read charges and payment intents, and write refunds.";
-    return new StepError("stripe-key", `Stripe refused the key. ${advice}`, { cause, untouched: true });
+    return new StepError("stripe-key", `Stripe refused the key. ${advice}`, {
+      cause,
+      untouched: call !== "resent refund",
+    });
   }
   const message = statusCode ? `Stripe answered ${statusCode}${code ? ` ${code}` : ""}.` : "Stripe did not answer.";
   const keySpent = type === "StripeIdempotencyError" || headers?.["idempotent-replayed"] === "true";
   return new StepError("stripe", message, {
     cause,
     transient: !isRefusal(cause),
-    untouched: !keySpent && (call === "read" || statusCode === 429),
+    untouched: !keySpent && (call === "read" || (call === "refund" && statusCode === 429)),
     keySpent,
   });
 }

@@ -3,7 +3,7 @@ import type Stripe from "stripe";
 import { orderKey } from "../orders/listing.js";
 import { Settings } from "../settings.js";
 import { sum } from "../sum.js";
-import { failureOf, isRefusal, statusOf } from "./stripe-errors.js";
+import { failureOf, genuine, isRefusal, statusOf } from "./stripe-errors.js";
 
 export type StripeRefund = {
   id: string;
@@ -55,8 +55,11 @@ export function hasTestKey(): boolean {
 }
 
 export async function connectStripe(orderField: string): Promise<Payments | undefined> {
-  const { STRIPE_SECRET_KEY: key, STRIPE_API_URL: address } = process.env;
+  const [key, address] = [process.env.STRIPE_SECRET_KEY?.trim(), process.env.STRIPE_API_URL];
   if (!key) return undefined;
+  // The client would report a key that no header can hold as a failed connection.
+  if (!/^[!-~]+$/.test(key))
+    throw new StepError("stripe-key", "STRIPE_SECRET_KEY must be one word of printable ASCII characters.");
   const { default: Client } = await import("stripe");
   // The engine retries, so that Stripe is asked what happened before anything is sent again.
   const client = new Client(key, { maxNetworkRetries: 0, timeout: TIMEOUT_MS, telemetry: false, ...hostOf(address) });
@@ -112,7 +115,7 @@ export class Payments {
   async charge(id: string): Promise<Charge | undefined> {
     const named = id.startsWith("pi_") ? await this.#intent(id) : undefined;
     const chargeId = id.startsWith("pi_") ? (named?.latest_charge as string | null | undefined) : id;
-    const charge = chargeId && (await reading([404], () => this.#stripe.charges.retrieve(chargeId)));
+    const charge = chargeId && (await reading([404], () => this.#stripe.charges.retrieve(chargeId).then(genuine)));
     if (!charge) return undefined;
     const intentId = charge.payment_intent as string | null;
     // Metadata that is put on an intent after the payment does not reach its charge.
@@ -134,7 +137,7 @@ export class Payments {
   }
 
   #intent(id: string): Promise<Stripe.PaymentIntent | undefined> {
-    return reading([404], () => this.#stripe.paymentIntents.retrieve(id));
+    return reading([404], () => this.#stripe.paymentIntents.retrieve(id).then(genuine));
   }
 
   async refunds(charge: string): Promise<StripeRefund[]> {
@@ -154,11 +157,18 @@ export class Payments {
   async refund(wanted: RefundOrder, idempotencyKey: string): Promise<StripeRefund | { refused: string }> {
     const { payment: charge, amount, reason, order, approval } = wanted;
     const metadata = { countersign_approval: approval, countersign_order: order };
+    // Even with no retries, the client sends a request once more if the connection is reset.
+    let sent = 0;
+    const count = (): void => void sent++;
+    this.#stripe.on("request", count);
     try {
-      return refundFrom(await this.#stripe.refunds.create({ charge, amount, reason, metadata }, { idempotencyKey }));
+      const made = await this.#stripe.refunds.create({ charge, amount, reason, metadata }, { idempotencyKey });
+      return refundFrom(genuine(made));
     } catch (error) {
       if (isRefusal(error)) return { refused: error.code ?? `invalid ${error.param ?? "request"}` };
-      throw failureOf(error, "refund");
+      throw failureOf(error, sent > 1 ? "resent refund" : "refund");
+    } finally {
+      this.#stripe.off("request", count);
     }
   }
 }
