@@ -223,7 +223,8 @@ describe("the database", () => {
   test.skipIf(process.getuid?.() === 0)("one that cannot be written fails", async () => {
     const i = await installation();
     chmodSync(i.database, 0o400);
-    expect(await i.found()).toEqual([saying(/^database files: .*is read-only/)]);
+    expect(await i.found()).toEqual([saying(/^database: .*is read-only/)]);
+    expect(existsSync(`${i.database}-wal`)).toBe(false);
   });
 
   test("an older format is not brought up to date", async () => {

@@ -12,7 +12,9 @@ const size = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE).toLocaleS
 /** All that is checked of SQLite alone. Gives the database, open for reading, if its runs can be read. */
 export async function examineSqlite(exam: Examination, path: string): Promise<Database | undefined> {
   const files = sqliteFiles(path);
-  await exam.check("database files", () => checkAccess(path, files));
+  // Opening a read-only database would leave read-only side files, which outlast the mending of its own mode.
+  refuseReadOnly(join(files.folder, basename(path)));
+  await exam.check("database files", () => checkModes(files));
   await exam.check("free space", () => checkSpace(files));
   if (!files.exists) {
     exam.note("database", "warning", `${path} does not exist. The first start makes it; else check DATABASE_URL.`);
@@ -25,8 +27,7 @@ export async function examineSqlite(exam: Examination, path: string): Promise<Da
   return undefined;
 }
 
-function checkAccess(path: string, { exists, folder, shared }: SqliteFiles): string {
-  refuseReadOnly(join(folder, basename(path)));
+function checkModes({ exists, folder, shared }: SqliteFiles): string {
   if (shared.length > 0) fault(`Other users can open the database. Run: chmod 600 ${shared.join(" ")}`);
   return exists ? "They are writable, and private to their owner." : `They can be made under ${folder}.`;
 }
