@@ -20,7 +20,7 @@ export async function listening(app) {
  * `before(call)` and `after(call)` run around each request. They can wait, and `before` can return a status to fail
  * with, which is then replayed for its key. If either returns "drop", the connection is cut.
  */
-export async function localStripe(now = Date.now) {
+export async function localStripe(now = Date.now, listen = listening) {
   const keys = new Map();
   const seconds = () => Math.floor(now() / 1000);
   const stripe = {
@@ -124,5 +124,5 @@ export async function localStripe(now = Date.now) {
     if ((await stripe.after(call)) === "drop") request.socket.destroy();
     else response.status(status).json(body);
   });
-  return Object.assign(stripe, { env: { STRIPE_SECRET_KEY: "sk_test_good", STRIPE_API_URL: await listening(app) } });
+  return Object.assign(stripe, { env: { STRIPE_SECRET_KEY: "sk_test_good", STRIPE_API_URL: await listen(app) } });
 }
