@@ -35,6 +35,7 @@ export async function testSlack({
   ...rest
 } = {}) {
   const clock = fakeClock();
+  let clockError = 0;
   let drafts = 0;
   const model = scriptedModel(script ?? (() => `Draft number ${++drafts} of the text.`));
   const forEach = (settings) => Object.fromEntries(workflows.map(({ name }) => [name, settings]));
@@ -82,7 +83,7 @@ export async function testSlack({
           ...rest,
         },
         model,
-        clock,
+        clock: { ...clock, now: () => clock.now() + clockError },
         log,
         attach,
         rehearsal,
@@ -104,6 +105,10 @@ export async function testSlack({
     async quiet() {
       await nextTurn();
       await t.app.engine.idle();
+    },
+    /** Puts the app's clock this far ahead of Slack's. Timers run on as they were, as real ones do. */
+    setClock(ahead) {
+      clockError = ahead;
     },
     async after(ms) {
       clock.advance(ms);

@@ -25,7 +25,9 @@ export class Sockets {
   constructor(private readonly changes: Changes) {}
 
   get open(): WebSocket[] {
-    return [...this.#connections.keys()].filter(({ readyState }) => readyState === WebSocket.OPEN);
+    return [...this.#connections.keys()].filter(
+      ({ readyState, isPaused }) => readyState === WebSocket.OPEN && !isPaused,
+    );
   }
 
   accept(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -54,13 +56,17 @@ export class Sockets {
     for (const socket of this.#connections.keys()) socket.terminate();
   }
 
+  silence(): void {
+    for (const socket of this.open) socket.pause();
+  }
+
   close(): void {
     for (const socket of this.#connections.keys()) socket.close();
   }
 
   #greet(socket: WebSocket): void {
     const awaited = new Map<string, (outcome: Outcome) => void>();
-    const pings = setInterval(() => socket.ping(), PING_EVERY_MS);
+    const pings = setInterval(() => socket.isPaused || socket.ping(), PING_EVERY_MS);
     this.#connections.set(socket, awaited);
     socket.on("message", (data) => {
       const ack = parseAck(data);

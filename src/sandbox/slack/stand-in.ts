@@ -73,6 +73,8 @@ export interface SlackStandIn {
   fault(method: string, fault: Fault): FaultHandle;
   openSockets(): number;
   dropSockets(): void;
+  /** The open connections carry nothing more and are not closed, as when a router forgets them. */
+  silenceSockets(): void;
   /** Sends a `disconnect` frame, by default the one that asks for a fresh connection. */
   disconnect(reason?: DisconnectReason): void;
   close(): Promise<void>;
@@ -152,6 +154,7 @@ export async function startSlackStandIn(options: SlackStandInOptions): Promise<S
     fault: (method, fault) => faults.add(method, fault),
     openSockets: () => sockets.open.length,
     dropSockets: () => sockets.drop(),
+    silenceSockets: () => sockets.silence(),
     disconnect: (reason = "refresh_requested") => sockets.disconnect(reason),
     async close() {
       delivery.close();
