@@ -1,48 +1,16 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { createHmac } from "node:crypto";
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import Sqlite from "better-sqlite3";
-import { parse } from "yaml";
-import { startSampleModel } from "../dist/src/sandbox/model/index.js";
-import { startSlackStandIn } from "../dist/src/sandbox/slack/index.js";
 import { closedLoop, inTempDir, interleaved, percentile, report } from "./measure.js";
+import { file } from "./node.js";
+import { QUICK } from "./options.js";
+import { configure, databaseIn, MAIN, withServer } from "./server.js";
+import { atLeast, under } from "./targets.js";
 
 const SENDERS = 50;
-const WARM_UP = 500;
-const COMMANDS = 3000;
-const file = (path) => fileURLToPath(new URL(path, import.meta.url));
-
-export const manifest = parse(readFileSync(file("../manifest.yml"), "utf8"));
-
-export function httpModeEnv(slack, model) {
-  return {
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_SIGNING_SECRET: slack.signingSecret,
-    SLACK_API_URL: slack.apiUrl,
-    OPENAI_BASE_URL: model.baseUrl,
-    OPENAI_API_KEY: model.apiKey,
-    HOST: "127.0.0.1",
-    PORT: "0",
-  };
-}
-
-export async function startServer(args, cwd, env) {
-  const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
-  let url;
-  for await (const line of createInterface({ input: child.stdout })) {
-    const entry = JSON.parse(line);
-    url ??= entry.url;
-    if (entry.msg === "Ready") break;
-  }
-  child.stdout.resume();
-  return { url, pid: child.pid, stop: () => child.kill("SIGKILL") && once(child, "exit") };
-}
+const WARM_UP = QUICK ? 100 : 1000;
+const COMMANDS = QUICK ? 300 : 3000;
 
 export function sendCommand(url, agent, secret, n) {
   const fields = { command: "/draft", text: `topic ${n}`, user_id: "U0ANA", team_id: "T0", channel_id: "C0GENERAL" };
@@ -63,27 +31,23 @@ export function sendCommand(url, agent, secret, n) {
 }
 
 function timed(args, { stores }) {
-  return inTempDir(async (dir) => {
-    const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
-    // One person sends every command.
-    writeFileSync(join(dir, "countersign.yml"), "limits: { startsPerMinute: 1000000 }\n");
-    const server = await startServer(args, dir, httpModeEnv(slack, model));
-    const agent = new Agent({ keepAlive: true });
-    const send = (n) => sendCommand(server.url, agent, slack.signingSecret, n);
-    try {
+  return inTempDir(async (cwd) => {
+    configure(cwd);
+    const { rate, times } = await withServer({ cwd, args }, async ({ url, slack }) => {
+      const agent = new Agent({ keepAlive: true });
+      const send = (n) => sendCommand(url, agent, slack.signingSecret, n);
       await closedLoop(WARM_UP, SENDERS, (n) => send(COMMANDS + n));
-      const { rate, times } = await closedLoop(COMMANDS, SENDERS, send);
-      return { "acks/s": rate, "p50 ms": percentile(times, 0.5), "p99 ms": percentile(times, 0.99) };
-    } finally {
-      await server.stop();
-      agent.destroy();
-      await Promise.all([slack.close(), model.close()]);
-      if (stores) assertAllStored(join(dir, "data/countersign.db"));
-    }
+      return closedLoop(COMMANDS, SENDERS, send);
+    });
+    if (stores) assertAllStored(databaseIn(cwd));
+    return { "acks/s": rate, "p50 ms": percentile(times, 0.5), "p99 ms": percentile(times, 0.99) };
   });
 }
 
-/** The server was killed outright, so this holds only if every command was on disk before its ack. */
+/**
+ * The server was killed outright, so this holds only if every command was stored before its ack. It reads the table,
+ * since no command lists what has yet to be acted on.
+ */
 function assertAllStored(path) {
   const db = new Sqlite(path);
   assert.equal(db.prepare("SELECT count(*) FROM inbox").pluck().get(), WARM_UP + COMMANDS);
@@ -92,8 +56,13 @@ function assertAllStored(path) {
 
 export async function acks() {
   const sides = await interleaved({
-    Countersign: () => timed([file("../dist/src/cli/main.js"), "start"], { stores: true }),
+    Countersign: () => timed([MAIN, "start"], { stores: true }),
     "Bare Bolt": () => timed([file("bare-bolt.js")], { stores: false }),
   });
   report(`Acks of /draft in HTTP mode, ${SENDERS} senders at once, while the drafts are being written`, sides);
+  const { Countersign: ours, "Bare Bolt": bare } = sides;
+  return [
+    under("Acks, 99th percentile", 50, " ms", ours["p99 ms"]),
+    atLeast("Acks a second, against bare Bolt", 1 / 3, "×", ours["acks/s"] / bare["acks/s"]),
+  ];
 }

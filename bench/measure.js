@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { QUICK } from "./options.js";
 
-export const ROUNDS = 3;
+export const ROUNDS = QUICK ? 1 : 3;
 
 export async function inTempDir(work) {
   const dir = mkdtempSync(join(tmpdir(), "countersign-bench-"));
@@ -29,9 +30,27 @@ export async function closedLoop(count, width, job) {
   return { rate: count / ((performance.now() - began) / 1000), times };
 }
 
+/** Starts jobs for `seconds`, `width` at a time, and lets the last ones finish. */
+export async function loopFor(seconds, width, job) {
+  let count = 0;
+  const [began, cpuBefore] = [performance.now(), process.cpuUsage()];
+  const worker = async () => {
+    for (; performance.now() - began < seconds * 1000; count++) await job();
+  };
+  await Promise.all(Array.from({ length: width }, worker));
+  const { user, system } = process.cpuUsage(cpuBefore);
+  return { count, rate: count / ((performance.now() - began) / 1000), cpuMs: (user + system) / 1000 / count };
+}
+
+export async function medianMs(count, job) {
+  return median((await closedLoop(count, 1, job)).times);
+}
+
 export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 }
+
+export const median = (values) => percentile(values, 0.5);
 
 /** Machines drift, so the sides take turns. Returns, for each side, the median of each figure that it reports. */
 export async function interleaved(sides) {
@@ -39,33 +58,28 @@ export async function interleaved(sides) {
   for (let round = 0; round < ROUNDS; round++) {
     for (const [name, run] of Object.entries(sides)) results[name].push(await run());
   }
+  // A figure that a round lacks has no median.
   const medians = (rounds) =>
     Object.fromEntries(
-      Object.keys(rounds[0]).map((key) => [
-        key,
-        percentile(
-          rounds.map((each) => each[key]),
-          0.5,
-        ),
-      ]),
+      Object.keys(rounds[0])
+        .filter((key) => rounds.every((each) => key in each))
+        .map((key) => [key, median(rounds.map((each) => each[key]))]),
     );
   return Object.fromEntries(Object.entries(results).map(([name, rounds]) => [name, medians(rounds)]));
 }
 
+export function rounded(value) {
+  return typeof value === "number" ? Number(value.toPrecision(3)) : value;
+}
+
 export function report(title, rows) {
-  const round = (value) => (typeof value === "number" ? Number(value.toPrecision(3)) : value);
   console.log(`\n${title}`);
   console.table(
     Object.fromEntries(
       Object.entries(rows).map(([name, row]) => [
         name,
-        Object.fromEntries(Object.entries(row).map(([key, value]) => [key, round(value)])),
+        Object.fromEntries(Object.entries(row).map(([key, value]) => [key, rounded(value)])),
       ]),
     ),
   );
-}
-
-/** 2 KB, and different for every cycle and version. */
-export function draftText(cycle, version) {
-  return `Draft ${version} of ${cycle}. `.padEnd(2048, "The quick brown fox jumps over the lazy dog. ");
 }

@@ -4,14 +4,13 @@ import { writeFileSync } from "node:fs";
 import { Agent } from "node:http";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { startSampleModel } from "../dist/src/sandbox/model/index.js";
-import { startSlackStandIn, textOf } from "../dist/src/sandbox/slack/index.js";
-import { httpModeEnv, manifest, sendCommand, startServer } from "./acks.js";
+import { sendCommand } from "./acks.js";
 import { inTempDir, percentile, report } from "./measure.js";
+import { QUICK } from "./options.js";
+import { configure, MAIN, textOf, withServer } from "./server.js";
 
-const MAIN = fileURLToPath(new URL("../dist/src/cli/main.js", import.meta.url));
+const ROWS = QUICK ? 4000 : 1_000_000;
 const COMMAND_EVERY = 250;
 /** Whichever process imports would die if its memory grew with the file. */
 const HEAP = "--max-old-space-size=128";
@@ -28,24 +27,21 @@ async function residentMb(pid) {
 }
 
 function timed(rows, route, { stride = 1, again = false } = {}) {
-  return inTempDir(async (cwd) => {
-    const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
-    const env = httpModeEnv(slack, model);
+  return inTempDir((cwd) => {
     const content = sheet(rows, stride);
     writeFileSync(join(cwd, "orders.csv"), content);
-    writeFileSync(join(cwd, "countersign.yml"), "workflows: { refund: { review: { approvers: [U0BEN] } } }");
-    const server = await startServer([HEAP, MAIN, "start"], cwd, env);
-    slack.deliverTo(`${server.url}/slack/events`);
-    const cli = (...args) => run(process.execPath, [HEAP, MAIN, "orders", ...args], { cwd, env });
-    const agent = new Agent({ keepAlive: true });
+    configure(cwd, { workflows: { refund: { review: { approvers: ["U0BEN"] } } } });
+    return withServer({ cwd, args: [HEAP, MAIN, "start"] }, async (server) => {
+      const { slack } = server;
+      const cli = (...args) => server.node(HEAP, MAIN, "orders", ...args);
+      const agent = new Agent({ keepAlive: true });
 
-    async function throughSlack() {
-      const channel = slack.directChannel("U0BEN");
-      await slack.as("U0BEN").share(channel, "", { name: "orders.csv", content });
-      while (!slack.messages(channel).some((message) => textOf(message).includes("Imported"))) await delay(100);
-    }
+      async function throughSlack() {
+        const channel = slack.directChannel("U0BEN");
+        await slack.as("U0BEN").share(channel, "", { name: "orders.csv", content });
+        while (!slack.messages(channel).some((message) => textOf(message).includes("Imported"))) await delay(100);
+      }
 
-    try {
       if (again) await cli("import", "orders.csv");
       const began = performance.now();
       const importing = route === "Slack" ? throughSlack() : cli("import", "orders.csv");
@@ -61,20 +57,16 @@ function timed(rows, route, { stride = 1, again = false } = {}) {
       assert.equal(JSON.parse((await cli("show", `ORD-${rows - 1}`)).stdout).total, 4990);
       const seconds = ((await ended) - began) / 1000;
       return { seconds, "peak MB": peak, "ack p50 ms": percentile(acks, 0.5), "slowest ack ms": Math.max(...acks) };
-    } finally {
-      await server.stop();
-      agent.destroy();
-      await Promise.all([slack.close(), model.close()]);
-    }
+    });
   });
 }
 
 export async function orders() {
-  report(`Importing orders on a 128 MB heap, while /draft is typed every ${COMMAND_EVERY} ms`, {
-    "250,000 rows, command line": await timed(250_000, "command line"),
-    "1,000,000 rows, command line": await timed(1_000_000, "command line"),
-    "1,000,000 rows, sent in Slack": await timed(1_000_000, "Slack"),
-    "1,000,000 rows, ids scattered": await timed(1_000_000, "command line", { stride: 7919 }),
-    "1,000,000 rows, ids scattered, again": await timed(1_000_000, "command line", { stride: 7919, again: true }),
+  report(`Importing ${ROWS} orders on a 128 MB heap, while /draft is typed every ${COMMAND_EVERY} ms`, {
+    "a quarter of them, command line": await timed(ROWS / 4, "command line"),
+    "command line": await timed(ROWS, "command line"),
+    "sent in Slack": await timed(ROWS, "Slack"),
+    "ids scattered": await timed(ROWS, "command line", { stride: 7919 }),
+    "ids scattered, again": await timed(ROWS, "command line", { stride: 7919, again: true }),
   });
 }

@@ -1,10 +1,12 @@
 import { Session } from "node:inspector/promises";
 import { join } from "node:path";
 import { startTelemetry } from "countersign";
-import { openLibrary } from "./cycle.js";
 import { closedLoop, inTempDir } from "./measure.js";
+import { QUICK } from "./options.js";
+import { open } from "./sides/countersign.js";
+import { cycleOn } from "./work.js";
 
-const CYCLES = 2000;
+const CYCLES = QUICK ? 200 : 2000;
 const TELEMETRY = /\/src\/telemetry\/|\/tracing\.js$|@opentelemetry/;
 
 async function timed(cycle) {
@@ -29,9 +31,10 @@ async function profiled(cycle) {
 
 const telemetry = await startTelemetry();
 await inTempDir(async (dir) => {
-  const { cycle, close } = await openLibrary(join(dir, "runs.db"));
+  const side = await open(join(dir, "runs.db"));
+  const cycle = cycleOn(side);
   await closedLoop(CYCLES / 4, 1, cycle);
   console.log(JSON.stringify(await (process.argv[2] === "profile" ? profiled : timed)(cycle)));
-  await close();
+  await side.close();
 });
 await telemetry.stop();
