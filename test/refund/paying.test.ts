@@ -102,6 +102,28 @@ describe("what changes during review stops the payment", () => {
     expect([posts(s).length, await s.show()]).toMatchObject([1, { refunded: 100, reserved: 0 }]);
   });
 
+  test.each([
+    ["arrives", true, /Refunded 30.00 USD/, { refunded: 3100, reserved: 0 }],
+    ["is lost", false, /Refund 30.00.*Back for review/s, { refunded: 100, reserved: 0 }],
+  ])("but only once it is known whether an unanswered attempt %s", async (_, arrives, says, standing) => {
+    const s = await shop({ stripe: true });
+    await s.ticket(undefined, "30");
+    const [{ id }] = (await s.run()).requests;
+    s.stripe.before = onPost(() => {
+      if (posts(s).length === 1) s.stripe.refund("ch_1", 100);
+      return "drop";
+    });
+    await s.approve();
+    expect([s.text(), labels(s.card()), await s.show()]).toMatchObject([
+      expect.stringContaining("may still reach Stripe"),
+      ["Retry"],
+      { reserved: 3000 },
+    ]);
+    if (arrives) s.stripe.refund("ch_1", 3000, { metadata: { countersign_approval: id } });
+    await s.after(11 * 60_000);
+    expect([s.text() + s.told(), await s.show()]).toMatchObject([expect.stringMatching(says), standing]);
+  });
+
   test("a new import, but only if it changes the order", async () => {
     const s = await shop({ orders: `${SHEET}ORD-1,100,USD,0` });
     await s.ticket();

@@ -18,6 +18,8 @@ const Refund = z.object({
   afterImport: z.int(),
   approvedBy: z.string(),
   approvedAt: z.string(),
+  /** When it was last reserved, which through Stripe is just before it is sent. */
+  reservedAt: z.number().optional(),
   stripeId: z.string().optional(),
   paidBy: z.string().optional(),
   paidAt: z.string().optional(),

@@ -19,8 +19,14 @@ export function readAgain(ctx: Context, { order }: Proposal): Promise<Sources | 
 /**
  * Takes the amount from the order's balance, if the order still stands as the approvers saw it. The comparison and
  * the taking are one atomic update, so of two runs the second always sees the first. It is safe to repeat.
+ * A setback releases what an earlier attempt reserved, unless that attempt `mayStillPay`.
  */
-export async function reserve(ctx: Context, approved: Approval, sources?: Sources): Promise<Setback | undefined> {
+export async function reserve(
+  ctx: Context,
+  approved: Approval,
+  sources?: Sources,
+  { mayStillPay = false } = {},
+): Promise<Setback | undefined> {
   const { id: approval, subject } = approved.request;
   const { order: shown, payment, amount, via, reason } = subject;
   const refund: Refund = {
@@ -36,6 +42,7 @@ export async function reserve(ctx: Context, approved: Approval, sources?: Source
     afterImport: sources?.booked?.import ?? 0,
     approvedBy: approved.by,
     approvedAt: approved.at,
+    reservedAt: ctx.now().getTime(),
   };
   // Watched first: a crash must not leave a reservation that nothing would ever release.
   await ctx.records(watched).update(approval, () => ({ order: shown.id, run: ctx.run.id, due: 0 }));
@@ -49,8 +56,8 @@ export async function reserve(ctx: Context, approved: Approval, sources?: Source
       changes.push("The approved amount cannot be refunded from this payment.");
     setback = changes.length > 0 ? { changes, order } : undefined;
     if (!setback) return { ...account, refunds: [...others, refund] };
-    const wasReserved = others.length < account.refunds.length;
-    return wasReserved ? { ...account, refunds: [...others, { ...refund, state: "released" as const }] } : account;
+    const releases = others.length < account.refunds.length && !mayStillPay;
+    return releases ? { ...account, refunds: [...others, { ...refund, state: "released" as const }] } : account;
   });
   return setback;
 }

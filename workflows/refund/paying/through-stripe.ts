@@ -1,11 +1,14 @@
-import { type Context, executor, type Office } from "countersign";
+import { type Context, executor, type Office, StepError } from "countersign";
 import { formatAmount } from "../money/index.js";
 import { type Outcome, outcomeOf } from "../outcome.js";
 import { backToReview, type Proposal } from "../review/proposal.js";
 import { review } from "../review/review.js";
-import { amend } from "./accounts.js";
+import { amend, refundOf } from "./accounts.js";
 import { type Approval, readAgain, reserve, type Setback } from "./reserve.js";
 import { hasFailed, type Payments, requireStripe, type StripeRefund } from "./stripe.js";
+
+/** How long a request that got no answer is given to reach Stripe. */
+const TIME_TO_ARRIVE = 10 * 60_000;
 
 export const pay = executor({
   id: "pay",
@@ -39,11 +42,18 @@ export const pay = executor({
 async function send(ctx: Context, stripe: Payments, approved: Approval, key: string): Promise<StripeRefund | Setback> {
   const { id: approval, subject: proposal } = approved.request;
   const { order, payment, amount } = proposal;
+  // Judged before Stripe is read, so that whatever arrived in time is among what is read.
+  const mayStillPay = await isOnItsWay(ctx, order.id, approval);
   const sources = await readAgain(ctx, proposal);
   // An earlier attempt may have landed only now. It must not be mistaken for a refund made elsewhere.
   const landed = sources?.charges.flatMap(({ refunds }) => refunds).find((refund) => refund.approval === approval);
   if (landed) return landed;
-  const setback = await reserve(ctx, approved, sources);
+  const setback = await reserve(ctx, approved, sources, { mayStillPay });
+  // A new approval has a new key, so Stripe would pay it as well.
+  if (setback && mayStillPay) {
+    const message = "The order has changed, and an earlier attempt at this refund may still reach Stripe.";
+    throw new StepError("refund-in-doubt", message, { transient: true, retryAfterMs: TIME_TO_ARRIVE });
+  }
   if (setback) return setback;
 
   const reason = proposal.reason === "duplicate charge" ? "duplicate" : "requested_by_customer";
@@ -57,6 +67,11 @@ async function send(ctx: Context, stripe: Payments, approved: Approval, key: str
     changes: [`Stripe refused the refund (${result.refused}).`, ...(changed?.changes ?? [])],
     order: changed?.order ?? order,
   };
+}
+
+async function isOnItsWay(office: Office, order: string, approval: string): Promise<boolean> {
+  const { state, reservedAt = 0 } = (await refundOf(office, order, approval)) ?? {};
+  return state === "reserved" && Math.abs(office.now().getTime() - reservedAt) < TIME_TO_ARRIVE;
 }
 
 export function record(office: Office, order: string, approval: string, refund: StripeRefund): Promise<void> {
