@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import { checkedUrl } from "../agent/providers/settings.js";
 import type { Address } from "../http/server.js";
 import type { Credentials } from "../slack/connection.js";
+import { isPostgres } from "../store/open.js";
 import { type Env, variable } from "../workflow/env.js";
 import { CountersignError } from "../workflow/errors.js";
 
@@ -42,15 +44,24 @@ export function portOf(env: Env): number {
   throw badVariable(`PORT must be a number from 0 to 65535, not "${port}".`);
 }
 
+/** A SQLite file's path, or a PostgreSQL address. */
 export function databasePath(env: Env): string {
-  const path = variable(env, "DATABASE_URL") ?? "data/countersign.db";
-  // The address is never repeated, since it may hold a password.
-  const [, scheme] = /^([a-z][a-z\d+.-]+):/i.exec(path) ?? [];
-  if (!scheme && path !== ":memory:") return path;
-  const problem = scheme?.startsWith("postgres")
-    ? "PostgreSQL is not supported yet"
-    : "DATABASE_URL is not a file's path";
-  throw badVariable(`${problem}. Set DATABASE_URL to the path of a SQLite file, such as data/countersign.db.`);
+  const location = variable(env, "DATABASE_URL") ?? "data/countersign.db";
+  if (isPostgres(location) || (!/^[a-z][a-z\d+.-]+:/i.test(location) && location !== ":memory:")) return location;
+  // It is never repeated, since it may hold a password.
+  throw badVariable(
+    "DATABASE_URL must be the path of a SQLite file, such as data/countersign.db, or begin with postgres://.",
+  );
+}
+
+/** As `openDatabase` takes it. */
+export function locate(cwd: string, location: string): string {
+  return isPostgres(location) ? location : resolve(cwd, location);
+}
+
+/** For people and logs: an address may hold a password. */
+export function nameOfDatabase(location: string): string {
+  return isPostgres(location) ? "the PostgreSQL database" : location;
 }
 
 export function badVariable(message: string): CountersignError {

@@ -21,7 +21,12 @@ export function apiApp(options: ApiOptions): RequestListener {
   const { engine, closing } = options;
   const api: Api = { ...options, runtime: new Runtime(engine), holds: new Holds(closing) };
   engine.outbox.divert("webhook", webhookSender(api));
-  engine.outbox.divert("revocation", async ({ payload }) => api.holds.revoke((payload as Revocation).hash));
+  engine.outbox.divert("revocation", async ({ payload }) => {
+    const { hash } = payload as Revocation;
+    api.holds.revoke(hash);
+    await engine.db.commit(engine.replicas.announce("revocation", hash));
+  });
+  engine.replicas.listen<string>("revocation", (hash) => hash && api.holds.revoke(hash));
 
   const explain: ErrorRequestHandler = (error, _request, response, _next) => {
     if (error instanceof TooManyRequests) response.set("retry-after", String(error.retryAfterSeconds));

@@ -34,6 +34,8 @@ export class Change {
   readonly requests = new Map<number, RequestHead>();
   /** Whether people looking at the run's cards should see a difference. */
   visible = false;
+  /** Made by the worker that drives the run, which needs no waking. */
+  byDriver = false;
   /** Of a change that starts the run's trace. It ends, and so is exported, only once the commit is on disk. */
   span: Span | undefined;
   readonly #base: Snapshot;
@@ -49,6 +51,14 @@ export class Change {
   get snapshot(): Snapshot {
     const { checkpoint, open } = this.#base;
     return { run: this.run, checkpoint: this.#next ?? checkpoint, open: open && this.#stillOpen(open) };
+  }
+
+  get isEmpty(): boolean {
+    return this.statements.length === 0 && this.events.length === 0 && !this.visible && !this.isClaim;
+  }
+
+  get isClaim(): boolean {
+    return this.run.fence === this.run.version;
   }
 
   /** The number that this change's checkpoint gets. */

@@ -7,12 +7,14 @@ import type { Ledger } from "./ledger.js";
 import type { Mailbox } from "./mailbox.js";
 import type { ModelQueue } from "./model-queue.js";
 import type { Logger, RuntimeOptions } from "./options.js";
+import type { Replicas } from "./replicas.js";
 
 /** What the runtime's parts share. */
 export interface Core {
   db: Database;
   ledger: Ledger;
   events: Events;
+  replicas: Replicas;
   outbox: Mailbox;
   models: ModelQueue;
   budget: DailyBudget;

@@ -1,4 +1,7 @@
-import { hasEnded, type Run } from "../store/runs.js";
+import { Superseded } from "../store/database.js";
+import type { WorkQueue } from "../store/fleet.js";
+import { fenced } from "../store/run-store.js";
+import { eachRun, hasEnded, type Run, runsToWake } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import type { RunInfo } from "../workflow/context.js";
 import { CountersignError, Stopped } from "../workflow/errors.js";
@@ -6,18 +9,22 @@ import { GraphFault } from "../workflow/fault.js";
 import { apply } from "../workflow/superstep.js";
 import { showActivity } from "./activity.js";
 import { advance } from "./advance.js";
+import { Claims, checkFence, isDue } from "./claims.js";
 import type { Core } from "./core.js";
 import { diagnose, STORAGE, thrownAt } from "./diagnosis.js";
 import type { Effects } from "./effects.js";
+import type { RunEventBody } from "./events.js";
 import { recordTasks } from "./history.js";
+import { UnknownRun } from "./ledger.js";
+import { limitOf } from "./limits.js";
 import { Meter } from "./meter.js";
-import { SetAside } from "./model-queue.js";
+import { RUNS_IN_LINE, SetAside } from "./model-queue.js";
 import { runNested } from "./nested.js";
 import { Notebook } from "./notebook.js";
 import { officeFor } from "./office.js";
+import { RUNS_QUEUE } from "./replicas.js";
 import type { Scope } from "./scope.js";
 import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
-import { Workers } from "./workers.js";
 
 const ENDED = new Stopped("ended", "The run has ended.");
 const RUNS_AT_ONCE = 500;
@@ -28,78 +35,108 @@ const LONGEST_SAVE_PAUSE = 10 * 60_000;
 export class Driver {
   readonly #core: Core;
   readonly #effects: Effects;
-  readonly #workers = new Workers(RUNS_AT_ONCE, (id) => this.#drive(id));
+  readonly #claims: Claims;
   readonly #controls = new Map<string, AbortController>();
   readonly #closing = new AbortController();
   /** Runs whose stall could not be written either, and the error that says why. */
   readonly unsaved = new Map<string, unknown>();
+  /** Of runs, once it has started. */
+  queue: WorkQueue | undefined;
 
   constructor(core: Core, effects: Effects) {
     this.#core = core;
     this.#effects = effects;
+    this.#claims = new Claims(core);
+  }
+
+  /** Takes up the runs that were under way, and all that are woken from now on. */
+  async start(): Promise<void> {
+    const { db, clock, replicas, options } = this.#core;
+    // A replica must not hoard runs that wait for the model while another has calls to spare.
+    const share = Math.min(2 * limitOf(options.limits, "modelCalls"), RUNS_IN_LINE);
+    for (const { id, status } of await runsToWake(db, clock.now())) if (status === "stalled") this.#claims.suspect(id);
+    this.queue = await replicas.queue(RUNS_QUEUE, replicas.areMany ? share : RUNS_AT_ONCE, (id) => this.#drive(id));
+    const startedAt = clock.now();
+    for await (const { id, since } of eachRun(db, { status: "running" })) {
+      if (since <= startedAt) this.#claims.suspect(id);
+      this.queue.offer(id);
+    }
   }
 
   wake(id: string): void {
-    this.#workers.kick(id);
+    this.queue?.kick(id);
   }
 
   /** A run that is being driven needs no second look. */
   wakeIfIdle(id: string): void {
-    if (!this.#workers.has(id) && !this.#core.models.isSetAside(id)) this.wake(id);
+    if (!this.#core.models.isSetAside(id)) this.queue?.offer(id);
+  }
+
+  /** Another replica has worked on the run. */
+  hear(id: string, { type }: RunEventBody): void {
+    this.unsaved.delete(id);
+    if (type === "run.ended") this.abort(id);
   }
 
   abort(id: string): void {
     this.#controls.get(id)?.abort(ENDED);
   }
 
-  get underWay(): Promise<void>[] {
-    return this.#workers.underWay;
-  }
-
   /** Begins no more supersteps. Resolves when those under way have been committed. */
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#closing.abort();
-    return this.#workers.stop();
+    await this.queue?.stop();
   }
 
   abortAll(): void {
+    for (const id of this.#controls.keys()) this.#claims.forgive(id);
     for (const control of this.#controls.values()) control.abort(new Stopped("closed", "The runtime is closing."));
   }
 
-  async #drive(id: string): Promise<void> {
+  async #drive(id: string): Promise<"pass" | undefined> {
+    const { ledger, log, events, models } = this.#core;
     const control = new AbortController();
     this.#controls.set(id, control);
     try {
       // No step runs until its result could be saved.
       if (this.unsaved.has(id)) await this.#stall(id, this.unsaved.get(id));
       this.unsaved.delete(id);
-      await this.#core.ledger.hold(id, async () => {
-        while (!this.#closing.signal.aborted && (await this.#superstep(id, control.signal)));
-      });
+      return await ledger.hold(id, () => this.#takeForward(id, control.signal));
     } catch (error) {
-      if (this.#closing.signal.aborted) return;
-      if (!this.unsaved.has(id))
-        this.#core.log.error({ run: id, err: error }, "A run could not be saved; it will be tried again");
+      if (this.#closing.signal.aborted || error instanceof Superseded || error instanceof UnknownRun) return undefined;
+      if (!this.unsaved.has(id)) log.error({ run: id, err: error }, "A run could not be saved; it will be tried again");
       this.unsaved.set(id, error);
-      this.#core.events.emit(id, { type: "run.stalled", stall: diagnose(error).stall });
+      events.deliver(id, { type: "run.stalled", stall: diagnose(error).stall });
+      return undefined;
     } finally {
-      this.#controls.delete(id);
-      const next = this.#core.models.leave(id);
+      if (this.#controls.get(id) === control) this.#controls.delete(id);
+      const next = models.leave(id);
       if (next) this.wake(next);
     }
   }
 
+  async #takeForward(id: string, signal: AbortSignal): Promise<"pass" | undefined> {
+    const { ledger, replicas } = this.#core;
+    const run = await ledger.change(id, (change) => (isDue(change) ? change.run : undefined));
+    if (!run) return undefined;
+    if (await replicas.haveBetter(run)) return "pass";
+    const step = async (fence: number): Promise<number | undefined> =>
+      !this.#closing.signal.aborted && (await this.#superstep(id, fence, signal)) ? fence : undefined;
+    let fence = await this.#claims.take(run, step);
+    while (fence !== undefined) fence = await step(fence);
+    return undefined;
+  }
+
   /** Returns whether there may be more to do. */
-  async #superstep(id: string, signal: AbortSignal): Promise<boolean> {
+  async #superstep(id: string, fence: number, signal: AbortSignal): Promise<boolean> {
     const core = this.#core;
     const tab = core.budget.openTab();
     let meter: Meter | undefined;
     try {
       const due = await core.ledger.change(id, async (change) => {
-        const { run, store } = change;
-        const retries = run.status === "stalled" && run.wakeAt !== undefined && run.wakeAt <= change.now;
-        if (run.status !== "running" && !retries) return undefined;
-        return { run, store, checkpoint: await change.checkpoint() };
+        checkFence(change, fence);
+        if (!isDue(change)) return undefined;
+        return { run: change.run, store: fenced(change.store, fence), checkpoint: await change.checkpoint() };
       });
       if (!due) return false;
       const { run, store, checkpoint } = due;
@@ -119,7 +156,7 @@ export class Driver {
         run: runInfo(core, run),
         shown: run.origin !== undefined,
         showActivity: (text) => showActivity(core, run, text),
-        office: officeFor(core, run.workflow),
+        office: officeFor(core, run.workflow, store.db),
         store,
         notebook,
         meter,
@@ -136,7 +173,10 @@ export class Driver {
       let finishing: ReturnType<typeof finishTasks> | undefined;
       return await core.ledger
         .change(id, async (change) => {
+          checkFence(change, fence);
           if (hasEnded(change.run.status)) return false;
+          change.byDriver = true;
+          change.run.tries = 0;
           // Answers may have come in meanwhile, so the outcomes apply to the newest checkpoint.
           const latest = await change.checkpoint();
           const transition = apply(graph, latest, outcomes);
@@ -153,19 +193,31 @@ export class Driver {
         });
     } catch (error) {
       if (signal.aborted || (this.#closing.signal.aborted && !(error instanceof CountersignError))) return false;
-      if (error instanceof SetAside) await core.ledger.change(id, (change) => meter?.record(change));
-      else await this.#stall(id, error, meter);
+      if (error instanceof Superseded) throw error;
+      if (error instanceof SetAside) await this.#setAside(id, meter);
+      else await this.#stall(id, error, meter, fence);
       return false;
     } finally {
       await tab.close();
     }
   }
 
-  async #stall(id: string, error: unknown, meter?: Meter): Promise<void> {
+  async #setAside(id: string, meter?: Meter): Promise<void> {
+    this.#claims.forgive(id);
+    await this.#core.ledger.change(id, (change) => {
+      change.byDriver = true;
+      change.run.tries = 0;
+      meter?.record(change);
+    });
+  }
+
+  async #stall(id: string, error: unknown, meter?: Meter, fence?: number): Promise<void> {
     const { stall, retryAt } = diagnose(error);
     const stalled = await this.#core.ledger.change(id, (change) => {
       const { run, now } = change;
-      if (hasEnded(run.status)) return run;
+      checkFence(change, fence);
+      if (!isDue(change)) return run;
+      run.tries = 0;
       meter?.record(change);
       // Each try may cost a model call, so the pause grows with the time that saving has been failing.
       const failingFor = run.stall?.cause === STORAGE ? now - run.since : 0;

@@ -1,3 +1,4 @@
+import { Superseded } from "../store/database.js";
 import { type Effect, findEffect, saveEffect } from "../store/effects.js";
 import type { RunStore } from "../store/run-store.js";
 import { hasEnded } from "../store/runs.js";
@@ -7,6 +8,7 @@ import type { OnceOptions } from "../workflow/context.js";
 import { messageOf, StepError, Stopped } from "../workflow/errors.js";
 import { type Json, sha256, storable } from "../workflow/json.js";
 import type { Change } from "./change.js";
+import { checkFence } from "./claims.js";
 import type { Ledger } from "./ledger.js";
 
 export const EFFECT_UNKNOWN = "effect-unknown";
@@ -89,6 +91,8 @@ export class Effects {
 
     await this.#ledger.change(store.runId, (change) => {
       signal.throwIfAborted();
+      checkFence(change, store.fence);
+      change.byDriver = true;
       if (hasEnded(change.run.status)) throw new Stopped("ended", "The run has ended.");
       recordEffect(change, effect, "effect.begun");
     });
@@ -97,9 +101,11 @@ export class Effects {
       result = await perform(key);
     } catch (error) {
       if (error instanceof StepError && error.untouched) {
-        await this.#ledger.change(store.runId, (change) =>
-          recordEffect(change, { ...effect, status: "not-done" }, "effect.failed"),
-        );
+        await this.#ledger.change(store.runId, (change) => {
+          // The worker that took over may have begun it again.
+          checkFence(change, store.fence);
+          recordEffect(change, { ...effect, status: "not-done" }, "effect.failed");
+        });
         throw error;
       }
       if (!lookup) throw new UnknownOutcome(effect, error);
@@ -113,9 +119,13 @@ export class Effects {
   async #finish(store: RunStore, effect: Effect, value: unknown): Promise<Json | undefined> {
     const result =
       value === undefined ? undefined : storable(value, `The effect ${effect.path} happened, but its result`);
-    await this.#ledger.change(store.runId, (change) =>
-      recordEffect(change, { ...effect, status: "done", result }, "effect.done"),
-    );
+    await this.#ledger.change(store.runId, async (change) => {
+      change.byDriver = true;
+      // A worker that has been replaced still reports what happened, unless that is known by now.
+      const known = change.run.fence === store.fence ? effect : await findEffect(store, effect.path);
+      if (known?.status !== "begun" || known.issue !== effect.issue) throw new Superseded();
+      recordEffect(change, { ...effect, status: "done", result }, "effect.done");
+    });
     return result === undefined ? undefined : storable(result);
   }
 }

@@ -30,11 +30,26 @@ export function settles({ type }: RunEventBody): boolean {
   return type === "run.waiting" || type === "run.stalled" || type === "run.ended";
 }
 
-/** Tells listeners in this process what runs are doing. A run that nobody listens to costs nothing here. */
+/** Tells listeners what runs are doing. A run that nobody listens to costs nothing here. */
 export class Events {
   readonly #listeners = new Map<string | undefined, Set<Listener>>();
 
+  /** Is given the events that belong to no commit, for other replicas. */
+  onLive: ((run: string, event: RunEventBody) => void) | undefined;
+
+  /** The runs that have listeners of their own. */
+  get followed(): string[] {
+    return [...this.#listeners.keys()].filter((run) => run !== undefined);
+  }
+
+  /** For an event that belongs to no commit. */
   emit(run: string, event: RunEventBody): void {
+    this.onLive?.(run, event);
+    this.deliver(run, event);
+  }
+
+  /** Tells the listeners in this process alone. */
+  deliver(run: string, event: RunEventBody): void {
     for (const key of [run, undefined]) {
       for (const listener of this.#listeners.get(key) ?? []) listener(event, run);
     }

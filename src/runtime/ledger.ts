@@ -47,7 +47,7 @@ export class Ledger {
     // Ids in time order keep each commit's writes at the ends of the tables.
     this.#lastTick = Math.max(this.#lastTick + 1, now * 1000);
     const id = this.#lastTick.toString(36).padStart(10, "0") + randomUUID().slice(0, 6);
-    const counts = { version: 0, step: -1, requestCount: 0, auditCount: 0 };
+    const counts = { version: 0, step: -1, requestCount: 0, fence: 0, tries: 0, edition: 0, auditCount: 0 };
     const run: Run = { ...fields, ...counts, id, createdAt: now, status: "running", since: now, auditHead: "" };
     return new Change({ run }, runStore(this.#db, id), now);
   }
@@ -94,12 +94,12 @@ export class Ledger {
 
   async #decideAndCommit<T>(held: HeldRun, decide: (change: Change) => T | Promise<T>): Promise<T> {
     for (;;) {
-      const snapshot = held.snapshot ?? { run: await this.#load(held.store.runId) };
+      const snapshot = (!this.#db.fleet && held.snapshot) || (await this.#refreshed(held));
       held.snapshot = snapshot;
       const change = new Change(snapshot, held.store, this.#clock.now());
       const result = await decide(change);
       try {
-        if (change.statements.length > 0 || change.events.length > 0 || change.visible) await this.commit(change);
+        if (!change.isEmpty) await this.commit(change);
         return result;
       } catch (error) {
         held.snapshot = undefined;
@@ -108,10 +108,11 @@ export class Ledger {
     }
   }
 
-  async #load(id: string): Promise<Run> {
-    const run = await findRun(this.#db, id);
-    if (!run) throw new UnknownRun(id);
-    return run;
+  /** What is in memory holds only if no replica has changed the run since. */
+  async #refreshed({ store: { runId }, snapshot }: HeldRun): Promise<Snapshot> {
+    const run = await findRun(this.#db, runId);
+    if (!run) throw new UnknownRun(runId);
+    return snapshot?.run.version === run.version ? snapshot : { run };
   }
 
   #take(id: string, store?: RunStore): HeldRun {

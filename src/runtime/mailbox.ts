@@ -1,4 +1,5 @@
-import { type Database, isStorageError, type Statement } from "../store/database.js";
+import { type Database, isStorageError, type Statement, Superseded } from "../store/database.js";
+import type { WorkQueue } from "../store/fleet.js";
 import {
   type Box,
   deferMail,
@@ -17,7 +18,7 @@ import { CountersignError, messageOf, StepError } from "../workflow/errors.js";
 import type { Clock } from "./clock.js";
 import type { Logger } from "./options.js";
 import { pauseAfter } from "./pause.js";
-import { Workers } from "./workers.js";
+import type { Replicas } from "./replicas.js";
 
 const LANES_AT_ONCE = 64;
 const FAILURES_BEFORE_FAULT = 3;
@@ -34,11 +35,14 @@ export class Mailbox {
   readonly #db: Database;
   readonly #clock: Clock;
   readonly #log: Logger;
-  readonly #workers = new Workers(LANES_AT_ONCE, (lane) => this.#work(lane));
+  readonly #replicas: Replicas;
   readonly #diverted = new Map<string, (mail: StoredMail) => Promise<void>>();
   #handle: MailHandler | undefined;
+  /** Of lanes, once the box is open. */
+  queue: WorkQueue | undefined;
 
-  constructor(box: Box, db: Database, clock: Clock, log: Logger) {
+  constructor(box: Box, { db, clock, log, replicas }: { db: Database; clock: Clock; log: Logger; replicas: Replicas }) {
+    this.#replicas = replicas;
     this.#box = box;
     this.#db = db;
     this.#clock = clock;
@@ -52,8 +56,9 @@ export class Mailbox {
   }
 
   /** Without a handler, mail only piles up for the process that has one. */
-  open(handle: MailHandler): Promise<void> {
+  async open(handle: MailHandler): Promise<void> {
     this.#handle = handle;
+    this.queue = await this.#replicas.queue(this.#box, LANES_AT_ONCE, (lane) => this.#work(lane));
     // What failed before a restart may well work now.
     return this.poll(Number.MAX_SAFE_INTEGER);
   }
@@ -65,28 +70,24 @@ export class Mailbox {
 
   async poll(now: number): Promise<void> {
     if (!this.#handle) return;
-    for (const lane of await dueLanes(this.#db, this.#box, now, 1000)) if (!this.#workers.has(lane)) this.kick(lane);
+    for (const lane of await dueLanes(this.#db, this.#box, now, 1000)) this.queue?.offer(lane);
   }
 
   /** Tries the lane now, even if it was put off. */
   kick(lane: string): void {
-    if (this.#handle) this.#workers.kick(lane);
+    this.queue?.kick(lane);
   }
 
   get isOpen(): boolean {
     return this.#handle !== undefined;
   }
 
-  get underWay(): Promise<void>[] {
-    return this.#workers.underWay;
-  }
-
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#handle = undefined;
-    return this.#workers.stop();
+    await this.queue?.stop();
   }
 
-  async #work(lane: string): Promise<void> {
+  async #work(lane: string): Promise<undefined> {
     try {
       while (this.#handle) {
         const mail = await firstInLane(this.#db, this.#box, lane);
@@ -114,6 +115,7 @@ export class Mailbox {
         : traced(`deliver ${kind}`, { attributes, source: "delivery", isExcused: isPutOff }, deal));
       return true;
     } catch (error) {
+      if (error instanceof Superseded) return true;
       await this.#defer(mail, error);
       return false;
     }

@@ -1,5 +1,5 @@
-import { Conflict, type Database } from "../store/database.js";
-import { eachRecord, readRecord, replaceRecord, writeRecord } from "../store/records.js";
+import type { Database } from "../store/database.js";
+import { eachRecord, readRecord, updateRecord, writeRecord } from "../store/records.js";
 import { findRun, hasEnded } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { storable } from "../workflow/json.js";
@@ -8,7 +8,9 @@ import type { Collection, Records } from "../workflow/records.js";
 import { describeIssues } from "../workflow/values.js";
 import type { Core } from "./core.js";
 
-export function officeFor({ db, clock, options }: Core, workflow: string): Office {
+/** A step is given its own `db`, behind its run's fence. */
+export function officeFor(core: Core, workflow: string, db = core.db): Office {
+  const { clock, options } = core;
   return {
     rehearsal: options.rehearsal ?? false,
     now: () => new Date(clock.now()),
@@ -41,17 +43,12 @@ function openRecords<T>(db: Database, { name, schema }: Collection<T>): Records<
     setMany: async (entries) =>
       db.commit(Array.from(entries, ([key, value]) => writeRecord(name, key, encode(key, value)))),
     async update(key, change) {
-      for (;;) {
-        const before = await readRecord(db, name, key);
-        const next = change(decode(key, before));
-        const after = encode(key, next);
-        try {
-          if (after !== before) await db.commit([replaceRecord(name, key, before, after)]);
-          return next;
-        } catch (error) {
-          if (!(error instanceof Conflict)) throw error;
-        }
-      }
+      let next: ReturnType<typeof change> | undefined;
+      await updateRecord(db, name, key, (before) => {
+        next = change(decode(key, before));
+        return encode(key, next);
+      });
+      return next as ReturnType<typeof change>;
     },
     async *list(prefix = "") {
       for await (const { key, value } of eachRecord(db, name, prefix)) yield [key, checked(key, JSON.parse(value))];

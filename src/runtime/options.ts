@@ -30,7 +30,7 @@ export type Logger = Record<"debug" | "info" | "warn" | "error", (fields: object
 export type Prices = Record<string, { input: number; output: number }>;
 
 export interface RuntimeOptions extends Services, Calendar {
-  /** A SQLite file's path, or ":memory:". */
+  /** A SQLite file's path, ":memory:", or a `postgres://` address that several runtimes can share. */
   database: string;
   workflows: readonly { graph: Graph }[];
   /** By workflow name. */

@@ -219,8 +219,9 @@ async function carryOut(core: Core, change: Change, answer: Answer, { verdict, l
 }
 
 /** An answer is kept even if the graph cannot take it. The driver then meets the same fault and stalls the run. */
-function passOn({ graphs }: Core, { run }: Change, checkpoint: Checkpoint): Transition {
-  const graph = graphs.get(run.workflow);
+function passOn({ graphs, replicas }: Core, { run }: Change, checkpoint: Checkpoint): Transition {
+  // Newer code may send the answer another way, so that is left to the replica that has it.
+  const graph = replicas.isAhead(run) ? undefined : graphs.get(run.workflow);
   try {
     if (graph) return passAnswers(graph, checkpoint);
   } catch (error) {

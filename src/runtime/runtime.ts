@@ -2,8 +2,8 @@ import { explain, type Refusal } from "../review/refusal.js";
 import { type AuditEntry, auditOf } from "../store/audit.js";
 import { Damaged } from "../store/database.js";
 import { isForgotten } from "../store/erasure.js";
+import { openDatabase } from "../store/open.js";
 import { hasEnded, listRuns, type RunStatus } from "../store/runs.js";
-import { openSqlite } from "../store/sqlite.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import { type Json, storable } from "../workflow/json.js";
@@ -31,7 +31,7 @@ import {
 export type RespondResult = { accepted: true } | { accepted: false; reason: Refusal["reason"]; message: string };
 
 export async function openRuntime({ database, ...options }: RuntimeOptions): Promise<Runtime> {
-  const db = openSqlite(database, "driver");
+  const db = await openDatabase(database, "driver");
   try {
     const engine = new Engine(db, options);
     await engine.drive();

@@ -1,25 +1,25 @@
+import type { WorkQueue } from "../store/fleet.js";
 import { detached } from "../telemetry/context.js";
 
 /** Works on many keys at once, up to a limit, but never on one key twice at a time. */
-export class Workers {
+export class Workers implements WorkQueue {
   readonly #limit: number;
-  readonly #work: (key: string) => Promise<void>;
+  readonly #work: (key: string) => Promise<unknown>;
   readonly #active = new Map<string, Promise<void>>();
   readonly #again = new Set<string>();
   readonly #queued = new Set<string>();
   #stopped = false;
 
   /** `work` must not reject. */
-  constructor(limit: number, work: (key: string) => Promise<void>) {
+  constructor(limit: number, work: (key: string) => Promise<unknown>) {
     this.#limit = limit;
     this.#work = work;
   }
 
-  has(key: string): boolean {
-    return this.#active.has(key) || this.#queued.has(key);
+  offer(key: string): void {
+    if (!this.#active.has(key) && !this.#queued.has(key)) this.kick(key);
   }
 
-  /** Makes sure that work on this key begins after this call. */
   kick(key: string): void {
     if (this.#stopped) return;
     if (this.#active.has(key)) this.#again.add(key);

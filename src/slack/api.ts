@@ -9,6 +9,7 @@ import { BAD_TOKEN, rateLimited, slackError } from "./errors.js";
 import { slackLogger } from "./logging.js";
 import { type Arguments, METHODS, type Method, type Result } from "./methods.js";
 import { Pace } from "./pace.js";
+import { type PaceBook, pacesInMemory } from "./pace-book.js";
 
 /** A longer wait is not sat out: the work goes back to its queue, so that it holds up nothing else. */
 const LONGEST_WAIT = 3100;
@@ -36,13 +37,14 @@ export function clientOptions(slackApiUrl: string | undefined, log: Logger): Web
 export class SlackApi {
   readonly #client: WebClient;
   readonly #clock: Clock;
-  readonly #paces = new Map<string, Pace>();
+  readonly #paces: PaceBook;
   /** Set from Slack's refusing the token until it next accepts it. */
   trouble: string | undefined;
   /** Is called once for each such spell. */
   onTrouble: ((trouble: string) => void) | undefined;
 
-  constructor(token: string, options: WebClientOptions, clock: Clock) {
+  constructor(token: string, options: WebClientOptions, clock: Clock, paces = pacesInMemory()) {
+    this.#paces = paces;
     this.#client = new WebClient(token, options);
     this.#clock = clock;
   }
@@ -53,7 +55,6 @@ export class SlackApi {
     { patience, beforeSending }: CallOptions = {},
   ): Promise<Result<M>> {
     const { channel } = args as { channel?: string };
-    const pace = this.#paceOf(method, channel);
     const send = (): Promise<unknown> =>
       this.#client.apiCall(method, { ...args }).then(
         (result) => {
@@ -67,11 +68,11 @@ export class SlackApi {
         },
       );
     for (;;) {
-      const now = this.#clock.now();
-      const slot = pace.nextSlot(now);
-      if (!patience && slot - now > LONGEST_WAIT) throw rateLimited(pace.appointment(now) - now);
-      pace.take(slot);
-      if (slot > now) await this.#clock.sleep(slot - now, patience);
+      const { isBooked, wait } = await this.#paced(method, channel, (pace) =>
+        pace.book(patience ? Infinity : LONGEST_WAIT),
+      );
+      if (!isBooked) throw rateLimited(wait);
+      if (wait > 0) await this.#clock.sleep(wait, patience);
       await beforeSending?.();
       try {
         return (await tracedWithin(`slack ${method}`, { kind: SpanKind.CLIENT }, send)) as Result<M>;
@@ -79,7 +80,7 @@ export class SlackApi {
         const { retryAfterMs } = error as StepError;
         if (retryAfterMs === 0) throw error;
         countRateLimit({ method });
-        pace.pause(this.#clock.now(), retryAfterMs);
+        await this.#paced(method, channel, (pace) => pace.pause(retryAfterMs));
         if (!patience) throw error;
       }
     }
@@ -101,10 +102,8 @@ export class SlackApi {
     this.onTrouble?.(this.trouble);
   }
 
-  #paceOf(method: Method, channel: string | undefined): Pace {
+  #paced<T>(method: Method, channel: string | undefined, use: (pace: Pace) => T): T | Promise<T> {
     const key = method === "chat.postMessage" ? `${method} ${channel}` : method;
-    const pace = this.#paces.get(key) ?? new Pace(METHODS[method].allowance);
-    this.#paces.set(key, pace);
-    return pace;
+    return this.#paces(key, (state) => use(new Pace(METHODS[method].allowance, state, this.#clock.now())));
   }
 }

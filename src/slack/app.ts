@@ -1,7 +1,6 @@
 import { type Clock, systemClock } from "../runtime/clock.js";
 import { Engine } from "../runtime/engine.js";
 import type { Logger, RuntimeOptions } from "../runtime/options.js";
-import { Workers } from "../runtime/workers.js";
 import type { Database } from "../store/database.js";
 import { backoff } from "../workflow/duration.js";
 import { CountersignError, StepError } from "../workflow/errors.js";
@@ -17,6 +16,7 @@ import { postSealDaily } from "./out/alerts.js";
 import { deliver } from "./out/deliver.js";
 import { Poster } from "./out/poster.js";
 import { slackPublisher } from "./out/publisher.js";
+import { pacesIn } from "./pace-book.js";
 import { type Identity, People } from "./people.js";
 import { resolveNames, type SlackSettings } from "./settings.js";
 
@@ -61,14 +61,14 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
   const { signal } = closing;
   const commands = commandsFor(workflows, written.workflows);
   const client = clientOptions(credentials.apiUrl, log);
-  const api = new SlackApi(credentials.botToken, client, clock);
+  const api = new SlackApi(credentials.botToken, client, clock, db.fleet && pacesIn(db));
   const bot = await onceSlackAnswers(() => identify(api), clock, log);
   const settings = await onceSlackAnswers(() => resolveNames(api, written, signal), clock, log);
 
   const people = new People(api, clock, bot, settings.admins);
-  const poster = new Poster(db, api, clock, bot.userId);
+  const poster = new Poster(db, api, clock, bot.userId, (mail) => engine.outbox.put(mail));
   const files = new SlackFiles(api, credentials);
-  const engine = new Engine(db, {
+  const engine: Engine = new Engine(db, {
     ...services,
     workflows,
     settings: settings.workflows,
@@ -86,11 +86,11 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
   engine.catchUp = (runId, card) => catchUp(desk, runId, card);
   engine.onSeal = (seal) => postSealDaily(desk, seal);
 
-  const sweeps = new Workers(1, () =>
-    sweep(desk, signal).catch((error) => {
+  const sweeps = await engine.replicas.queue("sweeps", 1, async () => {
+    await sweep(desk, signal).catch((error) => {
       if (!signal.aborted) log.error({ err: error }, "The sweep for missed replies failed");
-    }),
-  );
+    });
+  });
   engine.onRecovered = () => sweeps.kick("all");
   api.onTrouble = (trouble) => log.error({}, trouble);
   const connection = await connect(desk, credentials, client, {
@@ -114,6 +114,7 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     },
     async close(graceMs) {
       closing.abort();
+      void sweeps.stop();
       await connection.close();
       await engine.close(graceMs);
     },

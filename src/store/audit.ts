@@ -56,10 +56,10 @@ export function rowAfter(head: Head, at: number, { kind, actor, facts, content }
   const row: AuditRow = {
     run: head.run,
     seq: head.seq + 1,
-    // Neither a fraction of a millisecond nor half a surrogate pair would come back as it was hashed.
+    // A fraction of a millisecond, half a surrogate pair or a NUL would not come back as it was hashed.
     at: Math.floor(at),
     kind,
-    actor: actor?.replace(/\p{Surrogate}/gu, "\uFFFD") ?? null,
+    actor: actor?.replace(/[\p{Surrogate}\0]/gu, "\uFFFD") ?? null,
     facts: JSON.stringify({ ...facts, content: contentText === null ? undefined : sha256(contentText) }),
     content: contentText,
     hash: "",

@@ -1,4 +1,5 @@
-import { CountersignError } from "../workflow/errors.js";
+import { CountersignError, Interruption } from "../workflow/errors.js";
+import type { Fleet } from "./fleet.js";
 
 export type SqlValue = string | number | null;
 
@@ -6,14 +7,24 @@ export type SqlValue = string | number | null;
 export interface Statement {
   sql: string;
   params: SqlValue[];
-  /** The whole commit fails with `Conflict` unless this statement changes a row. */
-  guard?: boolean;
+  /** Unless this statement changes a row, the whole commit fails: with `Superseded` for a fence, else with `Conflict`. */
+  guard?: true | "fence";
   /** Called once the commit is on disk. */
   onCommit?: () => void;
 }
 
+/** A driver takes runs forward. A visitor only looks at them and asks for changes. */
+export type Role = "driver" | "visitor";
+
+export interface OpenOptions {
+  /** Whether a database that does not exist yet is made. Default: only by a driver. */
+  create?: boolean;
+}
+
 /** All that differs between databases. */
 export interface Database {
+  /** Set for a driver that may have other drivers beside it. */
+  readonly fleet?: Fleet;
   query<Row>(sql: string, params?: SqlValue[]): Promise<Row[]>;
   /** All or nothing, and on disk when it resolves. */
   commit(statements: Statement[]): Promise<void>;
@@ -31,9 +42,23 @@ export class Conflict extends Error {
   override name = "Conflict";
 }
 
+/** Another worker has taken this work over, so this one drops it. */
+export class Superseded extends Interruption {
+  override name = "Superseded";
+  override message = "Another worker has taken this over.";
+}
+
+export function refusalOf({ guard }: Statement): Error {
+  return guard === "fence" ? new Superseded() : new Conflict();
+}
+
+export class StorageError extends Error {
+  override name = "StorageError";
+}
+
 /** Whether the database could not do what was asked, as when its disk is full. */
 export function isStorageError(error: unknown): boolean {
-  return error instanceof Error && error.name === "SqliteError";
+  return error instanceof StorageError || (error instanceof Error && error.name === "SqliteError");
 }
 
 export class Damaged extends CountersignError {

@@ -15,6 +15,7 @@ export interface Mail<Payload = unknown> {
 
 export interface StoredMail<Payload = unknown> extends Mail<Payload> {
   generation: number;
+  since: number;
   failures: number;
   fault?: MailFault;
 }
@@ -38,10 +39,13 @@ export function putMail(box: Box, { id, lane, position, runId, payload }: Mail, 
   };
 }
 
-export function finishMail(box: Box, { id, generation }: StoredMail): Statement {
-  if (box === "outbox") return { sql: "DELETE FROM outbox WHERE id = ? AND generation = ?", params: [id, generation] };
+/** Inbox mail counts once: a commit that finishes it for a second time fails whole. */
+export function finishMail(box: Box, { id, generation, since }: StoredMail): Statement {
+  if (box === "outbox")
+    return { sql: "DELETE FROM outbox WHERE id = ? AND generation = ? AND since = ?", params: [id, generation, since] };
   // The row stays, without what was typed, so that a redelivery is recognised.
-  return { sql: "UPDATE inbox SET payload = NULL, fault = NULL WHERE id = ?", params: [id] };
+  const sql = "UPDATE inbox SET payload = NULL, fault = NULL WHERE id = ? AND payload IS NOT NULL";
+  return { sql, params: [id], guard: "fence" };
 }
 
 export function deferMail(box: Box, mail: StoredMail, dueAt: number, now: number, fault?: MailFault): Statement[] {
@@ -49,7 +53,8 @@ export function deferMail(box: Box, mail: StoredMail, dueAt: number, now: number
     { sql: `UPDATE ${box} SET due_at = ? WHERE lane = ? AND payload IS NOT NULL`, params: [dueAt, mail.lane] },
     fault
       ? {
-          sql: `UPDATE ${box} SET failures = ?, fault = ?, fault_since = COALESCE(fault_since, ?) WHERE id = ?`,
+          sql: `UPDATE ${box} SET failures = ?, fault = ?, fault_since = COALESCE(fault_since, ?)
+                WHERE id = ? AND payload IS NOT NULL`,
           params: [mail.failures, JSON.stringify(fault), now, mail.id],
         }
       : { sql: `UPDATE ${box} SET failures = ? WHERE id = ?`, params: [mail.failures, mail.id] },
@@ -63,7 +68,7 @@ export function hastenMail(box: Box, now: number): Statement {
 
 export async function mailInLane(db: Database, box: Box, lane: string, limit: number): Promise<StoredMail[]> {
   const rows = await db.query<Omit<StoredMail<string>, "runId" | "fault"> & Record<"run_id" | "fault", string | null>>(
-    `SELECT id, lane, position, run_id, payload, generation, failures, fault FROM ${box}
+    `SELECT id, lane, position, run_id, payload, generation, since, failures, fault FROM ${box}
      WHERE lane = ? AND payload IS NOT NULL ORDER BY position LIMIT ?`,
     [lane, limit],
   );

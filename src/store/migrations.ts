@@ -167,6 +167,11 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
   `,
   ({ clustered }) => `
     CREATE TABLE token_days (day INTEGER PRIMARY KEY, tokens BIGINT NOT NULL) ${clustered};
+
+    ALTER TABLE runs ADD COLUMN fence INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD COLUMN tries INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE editions (digest TEXT PRIMARY KEY, number INTEGER NOT NULL UNIQUE) ${clustered};
   `,
 ];
 

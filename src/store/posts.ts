@@ -7,6 +7,7 @@ export interface Post {
   name: string;
   channel: string;
   thread: string | null;
+  /** When it was last posted or updated, or that was tried. */
   triedAt: number;
   /** The message's id. While it is null, the channel may or may not have the message. */
   ts: string | null;
@@ -23,6 +24,34 @@ export function savePost({ runId, name, channel, thread, triedAt, ts, digest, be
             tried_at = excluded.tried_at, ts = excluded.ts, digest = excluded.digest, begins = excluded.begins`,
     params: [runId, name, channel, thread, triedAt, ts, digest, begins],
   };
+}
+
+/** Conflicts if a message of this name is known by now. */
+export function saveFirstPost(post: Post): Statement {
+  const { sql, params } = savePost(post);
+  return { sql: `${sql} WHERE posts.ts IS NULL`, params, guard: true };
+}
+
+/** Takes back an intent to post, unless it has been renewed or carried out. */
+export function abandonPost({ runId, name, triedAt }: Post): Statement {
+  return {
+    sql: "DELETE FROM posts WHERE run_id = ? AND name = ? AND tried_at = ? AND ts IS NULL",
+    params: [runId, name, triedAt],
+  };
+}
+
+/** Records what a message shows. It fails if anyone has tried to update the message since `before`. */
+export function saveUpdate(before: Post, { triedAt, digest }: Post): Statement {
+  return {
+    sql: "UPDATE posts SET tried_at = ?, digest = ? WHERE run_id = ? AND name = ? AND tried_at = ?",
+    params: [triedAt, digest, before.runId, before.name, before.triedAt],
+    guard: "fence",
+  };
+}
+
+/** What the message shows is not known any more, so the next update will not be skipped. */
+export function forgetDigest({ runId, name }: Post): Statement {
+  return { sql: "UPDATE posts SET digest = '' WHERE run_id = ? AND name = ?", params: [runId, name] };
 }
 
 export function deletePost({ runId, name }: Post): Statement {

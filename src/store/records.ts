@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Database, Statement } from "./database.js";
+import { Conflict, type Database, type Statement } from "./database.js";
 
 const PAGE = 500;
 
@@ -18,8 +18,27 @@ export function writeRecord(collection: string, key: string, value: string | und
   };
 }
 
+/** If another writer gets there first, `change` is called again with what it wrote. */
+export async function updateRecord(
+  db: Database,
+  collection: string,
+  key: string,
+  change: (before: string | undefined) => string | undefined,
+): Promise<void> {
+  for (;;) {
+    const before = await readRecord(db, collection, key);
+    const after = change(before);
+    try {
+      if (after !== before) await db.commit([replaceRecord(collection, key, before, after)]);
+      return;
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+    }
+  }
+}
+
 /** Conflicts unless the record still holds `before`. The two must differ. */
-export function replaceRecord(
+function replaceRecord(
   collection: string,
   key: string,
   before: string | undefined,

@@ -69,6 +69,12 @@ export interface Run {
   step: number;
   requestCount: number;
   usage?: Usage;
+  /** The version at which a worker last took the run over. Earlier workers can commit nothing more. */
+  fence: number;
+  /** How often its current superstep has been begun, as far as is known. */
+  tries: number;
+  /** The newest edition of the code that has moved it on, where there are replicas. */
+  edition: number;
   auditCount: number;
   auditHead: string;
 }
@@ -91,6 +97,9 @@ interface RunRow {
   step: number;
   request_count: number;
   usage: string | null;
+  fence: number;
+  tries: number;
+  edition: number;
   audit_count: number;
   audit_head: string;
 }
@@ -108,6 +117,9 @@ const CHANGING = [
   "step",
   "request_count",
   "usage",
+  "fence",
+  "tries",
+  "edition",
   "audit_count",
   "audit_head",
 ];
@@ -130,12 +142,24 @@ export function saveRun(run: Run): Statement {
     run.step,
     run.requestCount,
     toJson(run.usage),
+    run.fence,
+    run.tries,
+    run.edition,
     run.auditCount,
     run.auditHead,
   ];
   if (run.version > 1) return { sql: UPDATE, params: [...changing, run.id, run.version - 1], guard: true };
   const fixed = [run.id, run.workflow, run.requester, run.parent ?? null, run.createdAt];
   return { sql: INSERT, params: [...fixed, ...changing] };
+}
+
+/** Fails a commit if the run has been taken over since it had this fence. */
+export function behindFence(id: string, fence: number): Statement {
+  return { sql: "UPDATE runs SET fence = fence WHERE id = ? AND fence = ?", params: [id, fence], guard: "fence" };
+}
+
+export function forgiveTries(id: string, fence: number): Statement {
+  return { sql: "UPDATE runs SET tries = 0 WHERE id = ? AND fence = ?", params: [id, fence] };
 }
 
 export async function findRun(db: Database, id: string): Promise<Run | undefined> {
@@ -209,6 +233,9 @@ async function selectRuns(db: Database, clauses: string, params: SqlValue[]): Pr
     step: row.step,
     requestCount: row.request_count,
     usage: fromJson(row.usage),
+    fence: row.fence,
+    tries: row.tries,
+    edition: row.edition,
     auditCount: row.audit_count,
     auditHead: row.audit_head,
   }));

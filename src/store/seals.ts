@@ -27,9 +27,13 @@ export function unsealedHeads(db: Database, afterRun: string, limit: number): Pr
 }
 
 /** A run that has moved on since its head was read stays on the list. */
-export function markSealed({ run, seq }: Head): Statement {
-  return {
-    sql: "DELETE FROM unsealed WHERE run_id = ? AND (SELECT audit_count FROM runs WHERE id = ?) = ?",
-    params: [run, run, seq],
-  };
+export function markSealed({ run, seq }: Head): Statement[] {
+  return [
+    // Waits for a commit of the run that is under way on another replica.
+    { sql: "UPDATE runs SET fence = fence WHERE id = ?", params: [run] },
+    {
+      sql: "DELETE FROM unsealed WHERE run_id = ? AND (SELECT audit_count FROM runs WHERE id = ?) = ?",
+      params: [run, run, seq],
+    },
+  ];
 }

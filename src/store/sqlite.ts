@@ -2,15 +2,12 @@ import { closeSync, existsSync, mkdirSync, openSync, realpathSync } from "node:f
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { CountersignError, messageOf } from "../workflow/errors.js";
-import { Conflict, type Database, type SqlValue, type Statement } from "./database.js";
+import { type Database, type OpenOptions, type Role, refusalOf, type SqlValue, type Statement } from "./database.js";
 import { type Dialect, migrations } from "./migrations.js";
 import { isBusy, scrubFile } from "./sqlite-scrub.js";
 import { refuseForeign, refuseReadOnly, type Trouble, troubleOf } from "./sqlite-trouble.js";
 
 export const IN_MEMORY = ":memory:";
-
-/** One process drives a database's runs. Any number of others may look at them and ask for changes. */
-export type Role = "driver" | "visitor";
 
 const dialect: Dialect = {
   clustered: "WITHOUT ROWID",
@@ -37,7 +34,7 @@ interface PendingCommit {
   reject: (error: unknown) => void;
 }
 
-export function openSqlite(path: string, role: Role, { create = role === "driver" } = {}): Database {
+export function openSqlite(path: string, role: Role, { create = role === "driver" }: OpenOptions = {}): Database {
   let lock: Sqlite.Database | undefined;
   let db: Sqlite.Database | undefined;
   try {
@@ -207,9 +204,9 @@ class SqliteDatabase implements Database {
   }
 
   #write(statements: Statement[]): void {
-    for (const { sql, params, guard } of statements) {
-      const { changes } = this.#prepare(sql).run(...params);
-      if (guard && changes === 0) throw new Conflict();
+    for (const statement of statements) {
+      const { changes } = this.#prepare(statement.sql).run(...statement.params);
+      if (statement.guard && changes === 0) throw refusalOf(statement);
     }
   }
 

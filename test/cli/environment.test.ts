@@ -41,14 +41,12 @@ test("only HTTP mode listens beyond loopback unasked", () => {
   for (const PORT of ["http", "-1", "65536", "80.5"]) expect(() => address({ ...HTTP, PORT })).toThrow("PORT must be");
 });
 
-test("DATABASE_URL is a path, and an address is refused without being repeated", () => {
+test("DATABASE_URL is a path or a PostgreSQL address, and any other is refused without being repeated", () => {
   expect(databasePath({})).toBe("data/countersign.db");
   expect(databasePath({ DATABASE_URL: "C:\\data\\runs.db" })).toBe("C:\\data\\runs.db");
-  expect(() => databasePath({ DATABASE_URL: "postgres://ana:hunter2@db/runs" })).toThrow(
-    /^PostgreSQL is not supported yet(?!.*hunter2)/,
-  );
-  for (const DATABASE_URL of ["file:./runs.db", "sqlite:///runs.db", ":memory:"])
-    expect(() => databasePath({ DATABASE_URL })).toThrow("not a file's path");
+  expect(databasePath({ DATABASE_URL: "postgres://ana:hunter2@db/runs" })).toBe("postgres://ana:hunter2@db/runs");
+  for (const DATABASE_URL of ["file:./runs.db", "sqlite:///runs.db", ":memory:", "mysql://ana:hunter2@db/runs"])
+    expect(() => databasePath({ DATABASE_URL })).toThrow(/^DATABASE_URL must be the path(?!.*hunter2)/);
 });
 
 test("a logged error leaves out its text and the request that it carries", async () => {

@@ -166,11 +166,15 @@ async function play(root, database, crashes) {
   }
 }
 
-/** Like a person: revises the first version of every third subject, and approves all else. */
+/** Like a person: revises the first version of every third subject, approves all else, and retries a parked run. */
 async function finish(runtime) {
   const { id } = (await runtime.listRuns())[0] ?? (await runtime.start("random", 7, { by: "ana" }));
   for (;;) {
     const run = await runtime.settled(id);
+    if (run.stall?.cause === "crashes") {
+      await runtime.retry(id, { by: "admin" });
+      continue;
+    }
     if (run.status !== "waiting") return run;
     const request = run.requests.at(-1);
     const decision = request.version === 1 && request.subject % 3 === 1 ? "revise" : "approve";

@@ -1,7 +1,8 @@
-import { resolve } from "node:path";
 import { listStalled } from "../../runtime/stalled.js";
 import type { Database } from "../../store/database.js";
-import { databasePath } from "../environment.js";
+import { isPostgres, openDatabase } from "../../store/open.js";
+import { CountersignError } from "../../workflow/errors.js";
+import { databasePath, locate } from "../environment.js";
 import type { Shell } from "../shell.js";
 import { type Examination, fault } from "./examination.js";
 import { examineSqlite } from "./sqlite.js";
@@ -9,10 +10,26 @@ import { examineSqlite } from "./sqlite.js";
 const MOST_COUNTED = 100;
 
 export async function examineDatabase(exam: Examination, { cwd, env }: Shell): Promise<void> {
-  const db = await examineSqlite(exam, resolve(cwd, databasePath(env)));
+  const location = locate(cwd, databasePath(env));
+  const db = await (isPostgres(location) ? examinePostgres : examineSqlite)(exam, location);
   if (!db) return;
   await exam.check("runs", () => checkRuns(db));
   await db.close();
+}
+
+async function examinePostgres(exam: Examination, url: string): Promise<Database | undefined> {
+  let db: Database | undefined;
+  await exam.check("database", async () => {
+    try {
+      db = await openDatabase(url, "visitor");
+      return "PostgreSQL answers, and has the current format.";
+    } catch (error) {
+      const startMends = error instanceof CountersignError && ["no-database", "database-too-old"].includes(error.code);
+      if (startMends) return "PostgreSQL answers. The next start will set its tables up.";
+      throw error;
+    }
+  });
+  return db;
 }
 
 /** Faults only: a review that people are slow to answer says nothing about the installation. */

@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import { Engine } from "../../runtime/engine.js";
 import type { RuntimeOptions } from "../../runtime/options.js";
 import { Runtime } from "../../runtime/runtime.js";
-import { openSqlite } from "../../store/sqlite.js";
+import { openDatabase } from "../../store/open.js";
 import { variable } from "../../workflow/env.js";
-import { databasePath, SANDBOX_DATABASE, slackVariables } from "../environment.js";
+import { databasePath, locate, nameOfDatabase, SANDBOX_DATABASE, slackVariables } from "../environment.js";
 import { print, type Shell } from "../shell.js";
 
 interface VisitOptions {
@@ -21,11 +20,16 @@ export async function visit<T>(
 ): Promise<T> {
   const { cwd, env, stderr } = shell;
   const { path, rehearsal } = databaseOf(shell, sandbox);
-  const db = openSqlite(resolve(cwd, path), "visitor", { create: installed !== undefined });
+  const db = await openDatabase(locate(cwd, path), "visitor", { create: installed !== undefined });
   const engine = new Engine(db, { workflows: [], ...installed, rehearsal });
   const runtime = new Runtime(engine);
   if (!sandbox && slackVariables(env).length === 0) {
-    print(stderr, rehearsal ? `Using the sandbox's ${path}.` : `Using ${path}. For the sandbox's runs, add --sandbox.`);
+    print(
+      stderr,
+      rehearsal
+        ? `Using the sandbox's ${path}.`
+        : `Using ${nameOfDatabase(path)}. For the sandbox's runs, add --sandbox.`,
+    );
   }
   try {
     return await work(runtime, engine);

@@ -1,13 +1,13 @@
 import type { RequestListener } from "node:http";
-import { resolve } from "node:path";
 import type { ApiOptions } from "../../http/api/api.js";
 import type { Logger } from "../../runtime/options.js";
 import type { SlackApp, SlackAppOptions } from "../../slack/app.js";
 import { permalink, postName } from "../../slack/post-names.js";
 import type { Database } from "../../store/database.js";
+import { openDatabase } from "../../store/open.js";
 import { findPost } from "../../store/posts.js";
-import { openSqlite } from "../../store/sqlite.js";
 import type { Config } from "../config.js";
+import { locate } from "../environment.js";
 import { PACKAGE } from "../package.js";
 import type { Shell } from "../shell.js";
 import type { Lifetime } from "./lifetime.js";
@@ -32,8 +32,8 @@ interface AppOptions
 }
 
 /** Comes before the port is opened, so that a second process is refused for the reason that matters. */
-export function lockDatabase({ shell, lifetime }: Launch, path: string): Database {
-  const db = openSqlite(resolve(shell.cwd, path), "driver");
+export async function lockDatabase({ shell, lifetime }: Launch, location: string): Promise<Database> {
+  const db = await openDatabase(locate(shell.cwd, location), "driver");
   lifetime.defer(() => db.close());
   return db;
 }

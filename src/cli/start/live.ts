@@ -3,7 +3,7 @@ import { routes } from "../../http/routes.js";
 import { serve } from "../../http/server.js";
 import type { SlackApp } from "../../slack/app.js";
 import type { Credentials } from "../../slack/connection.js";
-import { addressFor, databasePath } from "../environment.js";
+import { addressFor, databasePath, nameOfDatabase } from "../environment.js";
 import { requireSetup, setupChecks } from "../setup-checks.js";
 import { loadWorkflows } from "../workflows.js";
 import { type Launch, launchApp, lockDatabase } from "./launch.js";
@@ -14,7 +14,7 @@ export async function startLive(launch: Launch, credentials: Credentials): Promi
   const model = modelFromEnv(shell.env);
   const address = addressFor(shell.env, credentials);
   const database = databasePath(shell.env);
-  const db = lockDatabase(launch, database);
+  const db = await lockDatabase(launch, database);
 
   let app: SlackApp | undefined;
   const { url, close } = await serve(
@@ -22,7 +22,7 @@ export async function startLive(launch: Launch, credentials: Credentials): Promi
     routes(() => app),
   );
   lifetime.defer(close);
-  log.info({ url, database }, "Listening");
+  log.info({ url, database: nameOfDatabase(database) }, "Listening");
 
   const workflows = await loadWorkflows(shell.cwd, config);
   await requireSetup(setupChecks(workflows, config, shell.env));

@@ -31,7 +31,7 @@ interface Sandbox {
 export async function startSandbox(launch: Launch): Promise<void> {
   const { shell, log, lifetime } = launch;
   const address = { host: LOOPBACK, port: portOf(shell.env) };
-  const db = lockDatabase(launch, SANDBOX_DATABASE);
+  const db = await lockDatabase(launch, SANDBOX_DATABASE);
 
   let app: SlackApp | undefined;
   const health = routes(() => app);

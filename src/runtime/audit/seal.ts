@@ -21,7 +21,7 @@ export async function sealRuns(db: Database, clock: Clock): Promise<string | und
     const last = heads.at(-1);
     if (!last) break;
     const facts = { heads: heads.map(({ run, seq, at, hash }) => [run, seq, at, hash]) };
-    await auditWorkspace(db, clock.now(), { kind: SEALED, facts }, heads.map(markSealed));
+    await auditWorkspace(db, clock.now(), { kind: SEALED, facts }, heads.flatMap(markSealed));
     after = last.run;
   }
   const { seq, hash } = await workspaceHead(db);

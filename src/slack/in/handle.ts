@@ -22,6 +22,8 @@ import { finish, submit, type Turn, typedIn } from "./responses.js";
 export async function handle(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
   const incoming = mail.payload as Incoming;
   const turn = { mail, done };
+  if ("workflow" in incoming && (await desk.engine.replicas.haveBetter(incoming)))
+    throw new StepError("changed-code", "Another replica has this workflow.", { transient: true, retryAfterMs: 1 });
   try {
     await dispatch(desk, turn, incoming);
   } catch (error) {

@@ -13,12 +13,13 @@ import { type HomeRefresh, publishHome } from "./home.js";
 import { mirrorRun } from "./mirror.js";
 import { deliverNote, type Note, note } from "./notes.js";
 import { deliverRelay, type Relay } from "./relay.js";
+import { type Retraction, retract } from "./retract.js";
 import { deliverTelling } from "./telling.js";
 
 /** The outbox's handler. */
 export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
   const { db } = desk.engine;
-  const outgoing = mail.payload as Notice | Note | Relay | HomeRefresh | Conclusion | Upload;
+  const outgoing = mail.payload as Notice | Note | Relay | HomeRefresh | Conclusion | Upload | Retraction;
   switch (outgoing.kind) {
     case "deadline":
       return foldDeadlines(desk, mail);
@@ -44,6 +45,9 @@ export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Pr
       break;
     case "upload":
       await deliverUpload(desk, outgoing);
+      break;
+    case "retraction":
+      await retract(desk.api, outgoing);
       break;
     case "home":
       await publishHome(desk, outgoing);

@@ -5,7 +5,7 @@ import { awaitedWithStandIns } from "../../runtime/people.js";
 import { reviewChannel } from "../../runtime/requests.js";
 import { loadCheckpoint } from "../../store/checkpoints.js";
 import { Damaged, type Statement } from "../../store/database.js";
-import { type Post, postsOf, savePost } from "../../store/posts.js";
+import { forgetDigest, type Post, postsOf } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";
 import { type RunStore, runStore } from "../../store/run-store.js";
 import { findRun, hasEnded, type Origin, type Run } from "../../store/runs.js";
@@ -31,7 +31,7 @@ interface Picture {
 
 /** Brings Slack in line with what the database now says of a run. Calling it again does no harm. */
 export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
-  const { db } = desk.engine;
+  const { db, outbox, replicas } = desk.engine;
   const run = await findRun(db, runId);
   if (!run?.origin) return;
   const store = runStore(db, runId);
@@ -60,11 +60,14 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
   }
   if (!isProgram(run.requester)) await attempt(tellRequester(desk, picture), false);
   if (failures.length > 0) throw failures[0];
+  // Had this replica been frozen meanwhile, another would have shown the newer state, and this one has just undone that.
+  if (replicas.areMany && (await findRun(db, runId))?.version !== run.version)
+    await db.commit([outbox.put(showRun(runId))]);
 }
 
 /** Has a card drawn and read again, which brings to light whatever has happened to it or its channel. */
 export function doubt({ engine }: Desk, card: Post): Statement[] {
-  return [savePost({ ...card, digest: "" }), engine.outbox.put(showRun(card.runId))];
+  return [forgetDigest(card), engine.outbox.put(showRun(card.runId))];
 }
 
 /** The requester's direct messages, if they cannot see this channel. */

@@ -1,13 +1,24 @@
 import type { Clock } from "../../runtime/clock.js";
+import { showRun } from "../../runtime/notices.js";
 import { CARD_DELETED } from "../../runtime/stalled.js";
-import type { Database } from "../../store/database.js";
-import { deletePost, findPost, type Post, savePost } from "../../store/posts.js";
+import { Conflict, type Database, type Statement, Superseded } from "../../store/database.js";
+import type { Mail } from "../../store/mail.js";
+import {
+  abandonPost,
+  findPost,
+  forgetDigest,
+  type Post,
+  saveFirstPost,
+  savePost,
+  saveUpdate,
+} from "../../store/posts.js";
 import { StepError } from "../../workflow/errors.js";
 import { sha256 } from "../../workflow/json.js";
 import type { SlackApi } from "../api.js";
 import { hasCause } from "../errors.js";
 import { isAttachment } from "../post-names.js";
 import type { Message } from "../views/blocks.js";
+import { retraction } from "./retract.js";
 
 const TAG = "countersign_post";
 /** How long Slack is given to show a post whose answer we never got. */
@@ -34,14 +45,17 @@ export const INERT = { unfurl_links: false, unfurl_media: false, parse: "none" }
 /**
  * Posts each named message once. Slack has no idempotency key, so the intent is stored first, the message is tagged,
  * and after an unknown outcome the channel is searched for the tag before anything is posted again.
+ * A replica that wakes from a freeze may post or update too late. It finds that out as it records it, and undoes it.
  */
 export class Poster {
   readonly #db: Database;
   readonly #api: SlackApi;
   readonly #clock: Clock;
   readonly #botUserId: string;
+  readonly #send: (mail: Mail) => Statement;
 
-  constructor(db: Database, api: SlackApi, clock: Clock, botUserId: string) {
+  constructor(db: Database, api: SlackApi, clock: Clock, botUserId: string, send: (mail: Mail) => Statement) {
+    this.#send = send;
     this.#db = db;
     this.#api = api;
     this.#clock = clock;
@@ -54,9 +68,9 @@ export class Poster {
     if (!post || post.ts !== null) return post as Posted | undefined;
     const ts = await this.#search(post, patience);
     // What happened to the message while we did not know of it is not known either.
-    const found = ts ? { ...post, ts, digest: "" } : undefined;
-    await this.#db.commit([found ? savePost(found) : deletePost(post)]);
-    return found;
+    if (ts) return this.#confirm({ ...post, ts, digest: "" });
+    await this.#db.commit([abandonPost(post)]);
+    return undefined;
   }
 
   async postOnce(place: Place, render: () => Message, patience?: AbortSignal): Promise<Posted> {
@@ -76,7 +90,7 @@ export class Poster {
     };
     const beforeSending = (): Promise<void> => {
       post.triedAt = this.#clock.now();
-      return this.#db.commit([savePost(post)]);
+      return this.#db.commit([{ ...saveFirstPost(post), guard: "fence" }]);
     };
     const metadata = { event_type: TAG, event_payload: { key: keyOf(post) } };
     const { ts = "" } = await this.#api
@@ -87,11 +101,10 @@ export class Poster {
       )
       .catch(async (error) => {
         if (post.triedAt > 0 && error instanceof StepError && error.untouched)
-          await this.#db.commit([deletePost(post)]);
+          await this.#db.commit([abandonPost(post)]);
         throw error;
       });
-    await this.#db.commit([savePost({ ...post, ts })]);
-    return { ...post, ts };
+    return this.#confirm({ ...post, ts });
   }
 
   /** A file's message cannot be tagged, so it is known by the file's id, which `share` must pass on before it shares. */
@@ -111,17 +124,46 @@ export class Poster {
 
   /** Makes the message show this, unless it already does. */
   async update(post: Posted, message: Message): Promise<Posted> {
-    const updated = { ...post, digest: digestOf(message) };
-    if (updated.digest === post.digest) return post;
+    const digest = digestOf(message);
+    if (digest === post.digest) return post;
     // If the answer is lost, what the message shows is unknown, and the next update must not be skipped.
-    const beforeSending = (): Promise<void> => this.#db.commit([savePost({ ...post, digest: "" })]);
-    await this.#api.call(
-      "chat.update",
-      { channel: post.channel, ts: post.ts, ...message, parse: "none" },
-      { beforeSending },
-    );
-    await this.#db.commit([savePost(updated)]);
-    return updated;
+    const trying = { ...post, triedAt: Math.max(Math.floor(this.#clock.now()), post.triedAt + 1), digest: "" };
+    let wasSent = false;
+    const beforeSending = async (): Promise<void> => {
+      await this.#db.commit([saveUpdate(post, trying)]);
+      wasSent = true;
+    };
+    await this.#api
+      .call("chat.update", { channel: post.channel, ts: post.ts, ...message, parse: "none" }, { beforeSending })
+      .catch(async (error) => {
+        if (wasSent && !error.untouched) await this.#confirmUpdate(trying);
+        throw error;
+      });
+    return this.#confirmUpdate({ ...trying, digest });
+  }
+
+  /** Of two messages with one name, the first to be recorded stays. */
+  async #confirm(post: Posted): Promise<Posted> {
+    try {
+      await this.#db.commit([saveFirstPost(post)]);
+      return post;
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+      const first = (await findPost(this.#db, post.runId, post.name)) as Posted | undefined;
+      if (first?.ts !== post.ts) await this.#db.commit([this.#send(retraction(post))]);
+      return first ?? post;
+    }
+  }
+
+  /** If another update has overlapped ours, either may have reached Slack last, so the run is shown afresh. */
+  async #confirmUpdate(post: Posted): Promise<Posted> {
+    try {
+      await this.#db.commit([saveUpdate(post, post)]);
+      return post;
+    } catch (error) {
+      if (error instanceof Superseded) await this.#db.commit([forgetDigest(post), this.#send(showRun(post.runId))]);
+      throw error;
+    }
   }
 
   async #search(post: Post, patience?: AbortSignal): Promise<string | undefined> {

@@ -37,13 +37,17 @@ export class Progress {
     await this.#post;
   }
 
+  async #reread(post: Posted): Promise<Posted> {
+    return (await this.#desk.poster.find(post.runId, post.name).catch(() => undefined)) ?? post;
+  }
+
   #send(): void {
     this.#cancel = undefined;
     this.#post = this.#post.then((post) => {
       if (this.#stopped) return post;
       const message = say(this.#heading, context(safe(this.#latest, 500) || "…"));
       // A missed update costs nothing: another one, or the answer, follows.
-      return this.#desk.poster.update(post, message).catch(() => post);
+      return this.#desk.poster.update(post, message).catch(() => this.#reread(post));
     });
   }
 }

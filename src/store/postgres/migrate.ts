@@ -1,0 +1,47 @@
+import type { Pool } from "pg";
+import { CountersignError } from "../../workflow/errors.js";
+import { type Dialect, migrations } from "../migrations.js";
+import { SCHEMA } from "./pool.js";
+
+const dialect: Dialect = {
+  clustered: "",
+  afterInsert: (table, statement) => `
+    CREATE FUNCTION ${table}_added() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT
+      AS 'BEGIN ${statement.replaceAll("'", "''")}; RETURN NULL; END';
+    CREATE TRIGGER ${table}_added AFTER INSERT ON ${table} FOR EACH ROW EXECUTE FUNCTION ${table}_added();`,
+};
+
+/** As in SQLite: text sorts by its bytes, whatever the server's locale, and an integer has 64 bits. */
+function withSqliteTypes(sql: string): string {
+  return sql.replace(/\bTEXT\b/g, 'TEXT COLLATE "C"').replace(/\bINTEGER\b/g, "BIGINT");
+}
+
+/** 0 for a database that Countersign has never used. A newer one than this release knows is refused. */
+export async function formatOf(db: Pick<Pool, "query">): Promise<number> {
+  const { rowCount } = await db.query(
+    `SELECT 1 FROM pg_tables WHERE schemaname = '${SCHEMA}' AND tablename = 'format'`,
+  );
+  const format: number = rowCount ? (await db.query("SELECT version FROM format")).rows[0].version : 0;
+  if (format <= migrations.length) return format;
+  const message = "The PostgreSQL database was written by a newer Countersign. Upgrade this one to open it.";
+  throw new CountersignError("database-too-new", message);
+}
+
+/** In one transaction. Of replicas that start together, one migrates while the others wait. */
+export async function migrate(pool: Pool): Promise<void> {
+  const client = await pool.connect();
+  try {
+    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${SCHEMA} migrations'))`);
+    const format = await formatOf(client);
+    const create = `CREATE SCHEMA IF NOT EXISTS ${SCHEMA}; CREATE TABLE format AS SELECT 0 AS version`;
+    const steps = migrations.slice(format).map((migration) => withSqliteTypes(migration(dialect)));
+    await client.query(
+      [...(format === 0 ? [create] : []), ...steps, `UPDATE format SET version = ${migrations.length}; COMMIT`].join(
+        ";",
+      ),
+    );
+  } finally {
+    // Closing the connection rolls back whatever is left.
+    client.release(true);
+  }
+}
