@@ -7,7 +7,7 @@ const LONGEST_LIFE_MS = 1500;
 const LONGEST_AIM_MS = 700;
 
 /** Kills servers under load `count` times. Several `processes` need a `database` that they can share. */
-export async function killLoop({ count, processes = 1, database = undefined, onKill = (_kills) => {} }) {
+export async function killLoop({ count, processes = 1, database = undefined, onKill = (_kills, _commands) => {} }) {
   // The app paces itself afresh at each start, which Slack's own limits would turn into waiting instead of work.
   const world = await startWorld({ teams: 8, database, rateLimits: false });
   const load = startLoad(world, { pauseMs: 120 });
@@ -25,7 +25,7 @@ export async function killLoop({ count, processes = 1, database = undefined, onK
       kills.kills++;
       if (wasBusy) kills["with work under way"]++;
       if (moment) kills[moment]++;
-      onKill(kills.kills);
+      onKill(kills.kills, load.commands.length);
     }
     await Promise.all([load.stop(), ...servers.map(({ ready }) => ready)]);
     const { violations, totals } = await verdictOn(world, load);

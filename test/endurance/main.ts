@@ -27,7 +27,10 @@ const { violations, totals } = await (positionals[0] === "soak"
       onSample: ({ rss, heap, descriptors, wal }) =>
         console.log(`RSS ${mb(rss)}, heap ${mb(heap)}, ${descriptors} descriptors, WAL ${mb(wal)}`),
     })
-  : killLoop({ ...options, onKill: (kills) => kills % 25 === 0 && console.log(`${kills} kills`) }));
+  : killLoop({
+      ...options,
+      onKill: (kills, commands) => kills % 25 === 0 && console.log(`${kills} kills, ${commands} commands`),
+    }));
 
 for (const [name, total] of Object.entries({ ...totals, violations: violations.length }))
   console.log(`${String(total).padStart(7)}  ${name}`);

@@ -1,6 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -48,10 +49,9 @@ export async function startWorld({ teams: count, database, rateLimits }) {
     const [, job] = /Topic: (job\d+)/.exec(JSON.stringify(messages)) ?? [];
     if (job) return response_format ? JSON.stringify(SCORE) : `Take ${++takes} of ${job}.`;
   });
-  let stripeServer;
+  const stripeServer = createServer();
   const stripe = await localStripe(Date.now, async (app) => {
-    stripeServer = app.listen(0, "127.0.0.1");
-    await once(stripeServer, "listening");
+    await once(stripeServer.on("request", app).listen(0, "127.0.0.1"), "listening");
     return `http://127.0.0.1:${stripeServer.address().port}`;
   });
   stripe.before = slowly;
