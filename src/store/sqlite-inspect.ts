@@ -4,8 +4,8 @@ import Sqlite from "better-sqlite3";
 import { CountersignError, messageOf } from "../workflow/errors.js";
 import type { Database, SqlValue } from "./database.js";
 import { migrations } from "./migrations.js";
-import { formatOf, refuseNewer } from "./sqlite.js";
-import { refuseForeign, troubleOf } from "./sqlite-trouble.js";
+import { formatOf, hasForeignLog, openUntouched } from "./sqlite-files.js";
+import { troubleOf } from "./sqlite-trouble.js";
 
 export interface SqliteFiles {
   /** The database's folder or, until that is made, the nearest one above it. */
@@ -46,11 +46,13 @@ export function isShared({ mode }: Stats): boolean {
 export function inspectSqlite(path: string): { db: Database; current: boolean } {
   let db: Sqlite.Database | undefined;
   try {
-    // On closing, a writable connection would fold in a log that it found, and a read-only one would leave one that it made.
-    db = new Sqlite(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) });
+    if (hasForeignLog(path))
+      throw new CountersignError(
+        "database",
+        `${path} is a backup, beside the log of the database that it replaced. The next start sets that log aside.`,
+      );
+    db = openUntouched(path);
     db.pragma("query_only = ON");
-    refuseForeign(db, path);
-    refuseNewer(db, path);
     const verdict = db.pragma("quick_check(1)", { simple: true });
     if (verdict !== "ok") throw new Sqlite.SqliteError(String(verdict), "SQLITE_CORRUPT");
     return { db: reader(db), current: formatOf(db) === migrations.length };

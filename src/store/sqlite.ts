@@ -1,11 +1,13 @@
-import { closeSync, existsSync, mkdirSync, openSync, realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { CountersignError, messageOf } from "../workflow/errors.js";
 import { type Database, type OpenOptions, type Role, refusalOf, type SqlValue, type Statement } from "./database.js";
 import { type Dialect, migrations } from "./migrations.js";
+import { makePrivate } from "./private-files.js";
+import { formatOf, hasForeignLog, inspect, setLogAside, takeLock } from "./sqlite-files.js";
 import { isBusy, scrubFile } from "./sqlite-scrub.js";
-import { refuseForeign, refuseReadOnly, type Trouble, troubleOf } from "./sqlite-trouble.js";
+import { refuseReadOnly, type Trouble, troubleOf } from "./sqlite-trouble.js";
+import { upgrade } from "./sqlite-upgrade.js";
 
 export const IN_MEMORY = ":memory:";
 
@@ -44,25 +46,35 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
         `There is no database at ${path}. Start Countersign first, or set DATABASE_URL.`,
       );
     }
-    if (create && path !== IN_MEMORY) {
-      mkdirSync(dirname(path), { recursive: true });
-      refuseReadOnly(path);
-      // Drafts and feedback are private to the owner. SQLite gives its side files the same mode.
-      if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
-      if (role === "driver") lock = takeLock(path);
+    if (path !== IN_MEMORY) {
+      if (create) {
+        refuseReadOnly(path);
+        for (const file of [path, ...[`${path}-wal`, `${path}-shm`].filter(existsSync)]) makePrivate(file);
+      }
+      const inUse = `Another Countersign process is already driving ${path}. Stop it, or give this one its own database.`;
+      if (role === "driver") lock = takeLock(path, inUse);
+      if (hasForeignLog(path)) {
+        lock ??= takeLock(path, `${path} was replaced while Countersign was running. Stop it, and restore again.`);
+        setLogAside(path);
+      }
+      const format = inspect(path, formatOf);
+      if (format > 0 && format < migrations.length)
+        lock ??= takeLock(path, `An older Countersign is running on ${path}. Restart it as this release first.`);
     }
     db = new Sqlite(path);
-    refuseForeign(db, path);
-    refuseNewer(db, path);
-    db.pragma("journal_mode = WAL");
+    // A backup that is only looked at keeps the header by which `hasForeignLog` knows it.
+    if (role === "driver" || formatOf(db) === 0) db.pragma("journal_mode = WAL");
     db.pragma("synchronous = FULL");
     db.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
     db.pragma("temp_store = MEMORY");
     // Zeroes deleted rows, at no cost that can be measured. See `scrubFile` for what it misses.
     db.pragma("secure_delete = ON");
-    migrate(db);
+    const steps = migrations.map((migration) => migration(dialect));
+    upgrade(db, steps);
     db.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
-    return new SqliteDatabase(db, lock);
+    if (role === "driver") return new SqliteDatabase(db, lock);
+    lock?.close();
+    return new SqliteDatabase(db, undefined);
   } catch (cause) {
     db?.close();
     lock?.close();
@@ -70,41 +82,6 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
     const message = troubleOf(cause, path)?.message ?? `The database at ${path} cannot be opened: ${messageOf(cause)}`;
     throw new CountersignError("database", message, { cause });
   }
-}
-
-/** A lock that the operating system frees however the process ends. */
-function takeLock(path: string): Sqlite.Database {
-  const lock = new Sqlite(`${realpathSync(path)}-lock`, { timeout: 0 });
-  try {
-    lock.pragma("journal_mode = MEMORY");
-    lock.exec("BEGIN EXCLUSIVE");
-    return lock;
-  } catch (cause) {
-    lock.close();
-    if (!isBusy(cause)) throw cause;
-    const message = `Another Countersign process is already driving ${path}. Stop it, or give this one its own database.`;
-    throw new CountersignError("database-in-use", message, { cause });
-  }
-}
-
-export function formatOf(db: Sqlite.Database): number {
-  return db.pragma("user_version", { simple: true }) as number;
-}
-
-export function refuseNewer(db: Sqlite.Database, path: string): void {
-  if (formatOf(db) <= migrations.length) return;
-  throw new CountersignError(
-    "database-too-new",
-    `${path} was written by a newer Countersign. Upgrade this one to open it.`,
-  );
-}
-
-function migrate(db: Sqlite.Database): void {
-  if (formatOf(db) === migrations.length) return;
-  db.transaction(() => {
-    for (const migration of migrations.slice(formatOf(db))) db.exec(migration(dialect));
-    db.pragma(`user_version = ${migrations.length}`);
-  }).immediate();
 }
 
 class SqliteDatabase implements Database {

@@ -1,6 +1,5 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
 import Database from "better-sqlite3";
+import { makePrivate } from "../../store/private-files.js";
 import type { Changes } from "./changes.js";
 
 /** A map that is read from memory and written through to the state file. Values are replaced, never mutated. */
@@ -48,7 +47,7 @@ export function openStorage(file: string | undefined, changes: Changes): Storage
 }
 
 function openDatabase(file: string): Database.Database {
-  mkdirSync(dirname(file), { recursive: true });
+  makePrivate(file);
   const db = new Database(file);
   // Survives a killed process without paying for an fsync on every message.
   db.pragma("journal_mode = WAL");
