@@ -22,6 +22,7 @@ Usage: countersign COMMAND
   runs show ID               A run, its open requests and its audit trail
   runs retry ID [--repeat-effect]
   runs cancel ID
+  runs release ID            Let a run go on that is held after a restore
   runs checkpoints ID
   runs resume ID --from N [--repeat-effects]
   runs forget ID...          Erase the content of ended runs for good
@@ -29,6 +30,10 @@ Usage: countersign COMMAND
   audit export [--run ID | --from DATE --to DATE] [--format jsonl|csv|html] [--output FILE]
   audit verify [FILE] [--seal TOKEN]
   audit seal                 Seal the record now, and print the token that vouches for it
+
+  backup FILE                Copy the database, while the server runs
+  restore FILE               Put a backup in its place, and hold the backup's unfinished runs
+  restore --hold             Hold the runs of a database that was restored in another way
 
   ask QUESTION [--body TEXT] [--policy NAME] [--timeout 4h] [--key KEY]
                              Ask in Slack, wait, and exit 0 only on approval
@@ -40,7 +45,7 @@ Usage: countersign COMMAND
   subcommands                List the subcommands of this folder's workflows
   WORKFLOW SUBCOMMAND …      Call one. It takes --sandbox, and --output FILE if it gives a file
 ${bundled}
-Listings and "audit verify" take --json. "runs", "audit" and "tokens" take --sandbox for the sandbox's database.
+Listings and "audit verify" take --json. "runs", "audit", "tokens", "backup" and "restore" take --sandbox for the sandbox's database.
 Settings come from the environment, .env and countersign.yml.`;
 
 /** Each is loaded when it is called, so that a quick command does not wait for Bolt. */
@@ -53,6 +58,8 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["graph", async () => (await import("./commands/graph.js")).graph],
   ["runs", async () => (await import("./commands/runs.js")).runs],
   ["audit", async () => (await import("./commands/audit.js")).audit],
+  ["backup", async () => (await import("./commands/backup.js")).backup],
+  ["restore", async () => (await import("./commands/restore.js")).restore],
   ["ask", async () => (await import("./commands/ask.js")).ask],
   ["mcp", async () => (await import("./commands/mcp.js")).mcp],
   ["tokens", async () => (await import("./commands/tokens.js")).tokens],

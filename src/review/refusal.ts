@@ -7,6 +7,8 @@ export type Refusal =
       reason:
         | "unknown"
         | "unverified"
+        | "held"
+        | "rolled-back"
         | "duplicate"
         | "not-revisable"
         | "wrong-digest"
@@ -38,6 +40,10 @@ export function explain(refusal: Refusal, name: (id: string) => string = String)
       return "There is no such request, so nothing changed.";
     case "unverified":
       return "Your membership could not be looked up, so this did not count. Please try again in a moment.";
+    case "held":
+      return "Countersign was restored from a backup, and this run is held until an admin has checked what happened to it since. So this did not count. If the run is released, please answer again.";
+    case "rolled-back":
+      return "That answered a card from before Countersign was restored from a backup, so it does not count now. Please read the run's current card, and answer again if it still waits.";
     case "duplicate":
       return "You have already sent that, and it counts once.";
     case "not-revisable":

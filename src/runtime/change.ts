@@ -98,8 +98,15 @@ export class Change {
     this.statements.push(appendAudit(this.run, this.now, event));
   }
 
+  refuseIfHeld(): void {
+    if (!this.run.stall?.hold) return;
+    const advice = "An admin has to check what happened to it since, and then release or cancel it.";
+    throw new CountersignError("held", `This run is held, because the database was restored from a backup. ${advice}`);
+  }
+
   setStatus(status: Exclude<RunStatus, "stalled">, by?: string): void {
     const { run } = this;
+    if (status !== "cancelled") this.refuseIfHeld();
     if (run.status === "stalled" || hasEnded(status)) this.visible = true;
     if (run.status !== status) run.since = this.now;
     if (status !== "running") run.activity = undefined;
@@ -113,6 +120,8 @@ export class Change {
   /** With `wakeAt`, the run tries again by itself at that time. */
   stall(stall: Stall, wakeAt?: number): void {
     const { run } = this;
+    // Another stall in its place could be retried, which would end the hold.
+    if (run.stall?.hold && !stall.hold) return;
     if (run.stall?.message !== stall.message) {
       this.visible = true;
       this.audit({

@@ -13,6 +13,7 @@ import { advance, shortTitle } from "./advance.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { type Effects, recordEffect } from "./effects.js";
+import { abandon } from "./hold.js";
 import { ASKS, FAILURES } from "./notebook.js";
 import { renewBudget, withdrawRequests } from "./requests.js";
 
@@ -119,6 +120,7 @@ export async function cancel(core: Core, effects: Effects, change: Change, by: s
       "This run is in the middle of an effect and cannot be cancelled. Try again in a moment.",
     );
   }
+  if (run.stall?.hold) abandon(core, change, by);
   await withdrawRequests(change);
   change.setStatus("cancelled", by);
 }

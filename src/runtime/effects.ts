@@ -1,5 +1,6 @@
 import { Superseded } from "../store/database.js";
 import { type Effect, findEffect, saveEffect } from "../store/effects.js";
+import { restoredFrom } from "../store/restored.js";
 import type { RunStore } from "../store/run-store.js";
 import { hasEnded } from "../store/runs.js";
 import { attachContent } from "../telemetry/content.js";
@@ -83,8 +84,9 @@ export class Effects {
     const effect: Effect = { path, issue: known?.issue ?? 1, status: "begun" };
     const key = keyOf(store.runId, effect);
 
-    if (known?.status === "begun") {
-      if (!lookup) throw new UnknownOutcome(effect);
+    if (known?.status === "begun" && !lookup) throw new UnknownOutcome(effect);
+    // A run from a backup may have done it without this database knowing.
+    if (lookup && (known?.status === "begun" || (await restoredFrom(store.db, store.runId)) !== undefined)) {
       const found = await lookUp(lookup, key, effect);
       if (found !== undefined) return this.#finish(store, effect, found);
     }

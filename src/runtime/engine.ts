@@ -13,6 +13,7 @@ import { Driver } from "./driver.js";
 import { Effects } from "./effects.js";
 import { Events } from "./events.js";
 import { watchBacklog } from "./gauges.js";
+import { holdRestoredRuns } from "./hold.js";
 import { Ledger } from "./ledger.js";
 import { limitOf } from "./limits.js";
 import { Mailbox } from "./mailbox.js";
@@ -80,6 +81,7 @@ export class Engine implements Core {
 
   /** Takes up the work that was under way when the database was last closed, and all that follows. */
   async drive({ poll = true } = {}): Promise<void> {
+    await holdRestoredRuns(this);
     this.#driving = true;
     exchangeEvents(this, (id, event) => this.driver.hear(id, event));
     await this.driver.start();

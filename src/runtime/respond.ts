@@ -14,6 +14,7 @@ import type { Actor } from "../review/seats.js";
 import { Damaged, type Statement } from "../store/database.js";
 import { involve } from "../store/involvement.js";
 import { findRequest, latestOfCard, withContent } from "../store/requests.js";
+import { overruledAt } from "../store/restored.js";
 import { hasEnded } from "../store/runs.js";
 import type { Checkpoint, Transition } from "../workflow/checkpoint.js";
 import { CountersignError, StepError } from "../workflow/errors.js";
@@ -125,6 +126,9 @@ async function rule(
   sent: Pick<Case, "digest" | "sentAt" | "byApp">,
 ): Promise<Ruling> {
   const { run, store } = change;
+  if (run.stall?.hold) return refuse({ reason: "held" });
+  // It may answer a version that the backup never knew, whose number has since been used again.
+  if (run.origin && sent.sentAt < ((await overruledAt(core.db, run.id)) ?? 0)) return refuse({ reason: "rolled-back" });
   const named =
     (await change.openRequests()).find((open) => open.ordinal === ordinal) ?? (await findRequest(store, ordinal));
   if (!named) return refuse({ reason: "unknown" });

@@ -31,6 +31,7 @@ export async function resume(
   { by, from, repeatEffects, state = {} }: ResumeOptions,
 ): Promise<Change> {
   const { run, store } = parent;
+  parent.refuseIfHeld();
   if (isForgotten(run))
     throw new CountersignError("forgotten", "This run has been forgotten, so it has no checkpoints.");
   if (!Number.isInteger(from) || from < 0 || from > run.step) {

@@ -12,6 +12,7 @@ import { cancel, draftRun, type RetryOptions, retry, type StartOptions } from ".
 import { diagnose } from "./diagnosis.js";
 import { Engine } from "./engine.js";
 import { type RunEvent, settles } from "./events.js";
+import { release } from "./hold.js";
 import type { RuntimeOptions } from "./options.js";
 import { type Response, respond } from "./respond.js";
 import { type ResumeOptions, resume } from "./resume.js";
@@ -136,6 +137,11 @@ export class Runtime {
 
   cancel(id: string, { by }: { by: string }): Promise<void> {
     return this.#open.ledger.change(id, (change) => cancel(this.#engine, this.#engine.effects, change, by));
+  }
+
+  /** Lets a run that is held after a restore go on from where the backup has it. Check first what it did since. */
+  release(id: string, { by }: { by: string }): Promise<void> {
+    return this.#open.ledger.change(id, (change) => release(change, by));
   }
 
   /** Reminds those whom a request waits for. */

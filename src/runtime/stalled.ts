@@ -15,7 +15,8 @@ export const CARD_DELETED = "card-deleted";
 export const CHANNEL_ARCHIVED = "channel-archived";
 export const NOT_IN_CHANNEL = "not-in-channel";
 
-export type Remedy = "nudge" | "reassign" | "apply-policy" | "retry" | "retry-all" | "repeat" | "repost" | "cancel";
+export type Remedy =
+  "nudge" | "reassign" | "apply-policy" | "retry" | "retry-all" | "repeat" | "repost" | "release" | "cancel";
 
 /** A run that needs someone's attention: why, and what mends it. */
 export interface StalledRun {
@@ -75,6 +76,10 @@ function unanswered(run: Run): Trouble {
 }
 
 async function diagnose(db: Database, { run, cause, message, since, undelivered }: Trouble): Promise<StalledRun> {
+  if (run.stall?.hold) {
+    const { cause, message } = run.stall;
+    return { run: summarise(run), cause, message, since: iso(run.since), remedies: ["release", "cancel"] };
+  }
   const open = await openRequests(runStore(db, run.id));
   const request = open.find(({ blocked }) => blocked) ?? open[0];
   if (cause === UNANSWERED && !request) {

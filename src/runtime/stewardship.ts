@@ -21,6 +21,7 @@ export type Step = (core: Core, change: Change, request: RequestHead) => Promise
 export function steward(core: Core, requestId: string, step: Step, alongside: Statement[] = []): Promise<void> {
   const { runId = "", ordinal = 0 } = parseRequestId(requestId) ?? {};
   return core.ledger.change(runId, async (change) => {
+    change.refuseIfHeld();
     const named = await findRequest(change.store, ordinal);
     const request = named && (await latestOn(change, named));
     if (request?.status !== "open")

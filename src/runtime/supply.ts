@@ -10,6 +10,7 @@ import { renewBudget } from "./requests.js";
 /** Answers the first question that is put to the caller. What is put to people has a request, and is passed over. */
 export async function supply(core: Core, change: Change, given: unknown, by: string): Promise<void> {
   const { run } = change;
+  change.refuseIfHeld();
   const checkpoint = await change.checkpoint();
   const forPeople = new Set((await change.openRequests()).map(({ task, name }) => `${task}/${name}`));
   const asked = checkpoint.tasks

@@ -1,5 +1,6 @@
 import { type Clock, systemClock } from "../runtime/clock.js";
 import { Engine } from "../runtime/engine.js";
+import { holdRestoredRuns } from "../runtime/hold.js";
 import type { Logger, RuntimeOptions } from "../runtime/options.js";
 import type { Database } from "../store/database.js";
 import { backoff } from "../workflow/duration.js";
@@ -15,6 +16,7 @@ import { catchUp, sweep } from "./in/sweep.js";
 import { postSealDaily } from "./out/alerts.js";
 import { deliver } from "./out/deliver.js";
 import { Poster } from "./out/poster.js";
+import { recallPublications } from "./out/published-before.js";
 import { slackPublisher } from "./out/publisher.js";
 import { pacesIn } from "./pace-book.js";
 import { type Identity, People } from "./people.js";
@@ -76,12 +78,14 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
     workingDays: settings.workingDays,
     retainFor: settings.retainFor,
     directory: people,
-    publisher: slackPublisher(poster, files),
+    publisher: slackPublisher(poster, files, recallPublications(db, api, bot.userId)),
     clock,
     log,
   });
   const desk: Desk = { engine, api, files, poster, people, bot, settings, commands, closing: signal, label };
 
+  // Before anything that could touch a run is connected.
+  await holdRestoredRuns(engine);
   attach?.(desk);
   engine.catchUp = (runId, card) => catchUp(desk, runId, card);
   engine.onSeal = (seal) => postSealDaily(desk, seal);

@@ -11,6 +11,7 @@ export const postName = {
   /** A reviewer's words, passed to a requester who cannot see the card, and the answer that comes back. */
   relayedQuestion: (card: number, from: string, ts: string): string => `question ${card} ${from} ${ts}`,
   relayedAnswer: (ts: string): string => `answer ${ts}`,
+  reminder: (notice: string, index: number): string => `deadline ${notice} ${index}`,
   stall: (since: number): string => `stall ${since}`,
   outcome: (index: number): string => `outcome ${index}`,
 };
@@ -26,6 +27,10 @@ export function threadKind(
 
 export function isAttachment(name: string): boolean {
   return name.startsWith("attachment ");
+}
+
+export function isReminder(name: string): boolean {
+  return name.startsWith("deadline ");
 }
 
 export function isPublication(name: string): boolean {

@@ -19,6 +19,19 @@ export interface Stall {
   effect?: string;
   /** Which of the keys issued for that effect is in doubt. */
   issue?: number;
+  /** Set while the run is held after a restore. */
+  hold?: Hold;
+}
+
+export const RESTORED = "restored";
+
+/** A run from a backup may have gone further than it shows. Nothing is done for it until that is known. */
+export interface Hold {
+  /** When the backup was taken. */
+  takenAt: number;
+  was: Pick<Run, "status" | "since" | "stall" | "wakeAt">;
+  /** A look-up could not clear it, so a person has to decide. */
+  lookedUp?: boolean;
 }
 
 export interface Usage {

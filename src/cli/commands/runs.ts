@@ -69,6 +69,14 @@ const cancel: Action = (args, shell) => {
   });
 };
 
+const release: Action = (args, shell) => {
+  const { id, ...options } = readArguments(args, COMMON, ["id"]);
+  return visit(shell, options, async (runtime) => {
+    await runtime.release(id, { by: operator(shell) });
+    return { value: { id }, text: `${id} goes on from where the backup has it.` };
+  });
+};
+
 const resume: Action = (args, shell) => {
   const { id, ...options } = readArguments(args, { ...COMMON, from: { type: "string" }, "repeat-effects": FLAG }, [
     "id",
@@ -87,7 +95,7 @@ const resume: Action = (args, shell) => {
 
 const forget: Action = (args, shell) => forgetAs(operator(shell), args, shell);
 
-const ACTIONS = new Map(Object.entries({ list, show, checkpoints, retry, cancel, resume, forget }));
+const ACTIONS = new Map(Object.entries({ list, show, checkpoints, retry, cancel, release, resume, forget }));
 
 export const runs: Command = async ([name = "list", ...args], shell) => {
   const action = ACTIONS.get(name);

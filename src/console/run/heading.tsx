@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Version } from "../../http/console/protocol.js";
 import type { RunView } from "../../runtime/views.js";
-import { hasEnded } from "../../store/runs.js";
+import { hasEnded, RESTORED } from "../../store/runs.js";
 import { Dialog } from "../../ui/dialog.js";
 import { useAction } from "../hooks.js";
 import { CardLink, duration, Facts, Problem, Status, Time, tokens } from "../parts/format.js";
@@ -15,6 +15,7 @@ const REQUESTS_AT_ONCE = 3;
 /** What the run is, what it waits for, and what can be done about it from here. */
 export function Heading({ run, versions }: { run: RunView; versions: Version[] }): VNode {
   const { id, title, status, workflow, requester, startedAt, since, parent, usage, stall, retryAt, requests } = run;
+  const isHeld = stall?.cause === RESTORED;
   const [confirming, setConfirming] = useState(false);
   const { busy, problem, perform } = useAction();
   const post = (deed: "retry" | "cancel"): Promise<void> => perform(() => ask(`${runPath(id)}/${deed}`, { body: {} }));
@@ -37,12 +38,12 @@ export function Heading({ run, versions }: { run: RunView; versions: Version[] }
         <span role="status">
           <Status of={status} />
         </span>
-        {status === "stalled" && !stall?.effect && (
+        {status === "stalled" && !stall?.effect && !isHeld && (
           <button type="button" class="button small primary" aria-disabled={busy} onClick={() => post("retry")}>
             Retry
           </button>
         )}
-        {!hasEnded(status) && (
+        {!hasEnded(status) && !isHeld && (
           <button type="button" class="button small" onClick={() => setConfirming(true)}>
             Cancel run
           </button>
@@ -53,6 +54,7 @@ export function Heading({ run, versions }: { run: RunView; versions: Version[] }
       {stall && (
         <p class="notice" data-status="stalled">
           {stall.message} {retryAt && ["It tries again at ", <Time at={retryAt} />, "."]}
+          {isHeld && ["To do either: ", <code>/countersign show {id}</code>, " in Slack, or the command line."]}
         </p>
       )}
       <Some of={requests} atOnce={REQUESTS_AT_ONCE}>

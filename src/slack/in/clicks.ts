@@ -55,6 +55,7 @@ export async function onClick(desk: Desk, body: unknown, ack: Ack): Promise<void
     case "retry":
     case "retry-all":
     case "repeat":
+    case "release":
     case "cancel":
     case "nudge":
     case "apply-policy":

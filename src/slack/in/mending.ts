@@ -1,5 +1,6 @@
 import type { Change } from "../../runtime/change.js";
 import { cancel, retry } from "../../runtime/control.js";
+import { release } from "../../runtime/hold.js";
 import { saveRequest } from "../../runtime/requests.js";
 import { resume, stepBefore } from "../../runtime/resume.js";
 import type { Remedy } from "../../runtime/stalled.js";
@@ -56,6 +57,8 @@ export async function mend(
     }
     case "cancel":
       return change("The run is cancelled.", (each) => cancel(engine, engine.effects, each, by));
+    case "release":
+      return change("The run goes on from where the backup has it.", async (each) => release(each, by));
     case "repost":
       return change(`The card goes to ${channelLink(picked[0] ?? "")}.`, (each) =>
         repost(desk, each, by, picked[0] ?? ""),
@@ -98,6 +101,7 @@ async function retryAll({ engine }: Desk, { stall }: Run, by: string): Promise<s
 /** Forgets the cards that could not be drawn, and their threads, so that new ones are posted. */
 async function repost({ engine }: Desk, change: Change, by: string, channel: string): Promise<void> {
   const { run } = change;
+  change.refuseIfHeld();
   if (!run.origin || !(await firstInLane(engine.db, "outbox", run.id))?.fault) {
     throw new CountersignError("not-allowed", "This run's card is in order, so it needs no reposting.");
   }

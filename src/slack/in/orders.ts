@@ -18,7 +18,15 @@ import type { IncomingOf, Order } from "./incoming.js";
 import { mend } from "./mending.js";
 import { finish, type Turn } from "./responses.js";
 
-const FOR_ADMINS: readonly Order["order"][] = ["stalled", "reassign", "apply-policy", "retry-all", "repeat", "repost"];
+const FOR_ADMINS: readonly Order["order"][] = [
+  "stalled",
+  "reassign",
+  "apply-policy",
+  "retry-all",
+  "repeat",
+  "repost",
+  "release",
+];
 const FOR_REQUESTERS: readonly Order["order"][] = ["cancel", "nudge"];
 
 /** `/countersign`'s orders and the buttons that give them: checks who may, then answers or passes them on. */
@@ -71,9 +79,14 @@ export async function handleOrder(desk: Desk, turn: Turn, incoming: IncomingOf<"
       say(`There is no run \`${safe(target, 40)}\` that you started or may review. A run's id is on its card.`),
     );
   }
+  const isHeld = run.stall?.hold !== undefined;
+  if (isHeld && !isAdmin && order !== "show")
+    return answer(say("This run is held after a restore from a backup. Only an admin can release or cancel it."));
   const may = (each: Order["order"]): boolean =>
     isAdmin ||
-    (!FOR_ADMINS.includes(each) && (owns || !FOR_REQUESTERS.includes(each) || (escalated && each === "nudge")));
+    ((!isHeld || each === "show") &&
+      !FOR_ADMINS.includes(each) &&
+      (owns || !FOR_REQUESTERS.includes(each) || (escalated && each === "nudge")));
   if (!may(order)) return answer(say("Only its requester or an admin can do that."));
   if (order === "rerun" && run.requester !== from.user && !(await isReviewer(desk, run, from.user))) {
     return answer(say("Only its requester or a reviewer can do that."));

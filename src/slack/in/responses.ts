@@ -14,6 +14,7 @@ import { postName, threadKind } from "../post-names.js";
 import { literalPages } from "../text/literal.js";
 import { cardLink, context, excerpt, type Message, mention, problem, say } from "../views/blocks.js";
 import type { Thread } from "../views/modals.js";
+import { lookIntoHold, predatesRestore } from "./held.js";
 import { readThread } from "./read-thread.js";
 
 /** An inbox entry, and the statement that marks it as dealt with. */
@@ -40,6 +41,9 @@ export function finish(desk: Desk, { done }: Turn, to?: Reader, message?: Messag
 export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> {
   const { engine } = desk;
   const { from, request, response, route } = sent;
+
+  const runId = parseRequestId(request)?.runId ?? "";
+  await lookIntoHold(desk, runId);
 
   // An approval must come from the card whose thread is being read.
   const clicked =
@@ -74,7 +78,7 @@ export async function submit(desk: Desk, turn: Turn, sent: Sent): Promise<void> 
   await respond(engine, request, response, {
     route,
     byApp: sent.byApp,
-    sentAt: turn.mail.position / 1000,
+    sentAt: (await predatesRestore(desk, runId, sent.thread)) ? 0 : turn.mail.position / 1000,
     commitWith: (verdict) => [turn.done, ...(from ? wordsOn(desk, verdict, from, sent) : [])],
   });
 }

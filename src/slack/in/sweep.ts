@@ -6,6 +6,7 @@ import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { doubt } from "../out/mirror.js";
 import { postName, threadKind, threadLane } from "../post-names.js";
+import { lookIntoHold } from "./held.js";
 import { readThread } from "./read-thread.js";
 
 /** Half of Slack's allowance, which leaves the other half for clicks. */
@@ -21,10 +22,17 @@ export async function sweep(desk: Desk, signal: AbortSignal): Promise<void> {
   for (const status of ["running", "stalled", "waiting"] as const) {
     for await (const run of eachRun(db, { status, newestFirst: true })) {
       signal.throwIfAborted();
+      if (run.stall?.hold) {
+        if (run.stall.hold.lookedUp || !run.origin) continue;
+        if (++read > THREADS_WITHOUT_PAUSE) await clock.sleep(PAUSE_BETWEEN_THREADS, signal);
+        // If this releases it, it is met again among the waiting.
+        await untilAnswered(desk, () => lookIntoHold(desk, run.id, signal), signal);
+        continue;
+      }
       for (const post of run.origin ? await postsOf(db, run.id) : []) {
         if (!post.ts || !threadKind(post.name)) continue;
         if (++read > THREADS_WITHOUT_PAUSE) await clock.sleep(PAUSE_BETWEEN_THREADS, signal);
-        await readUntilAnswered(desk, post, post.ts, signal);
+        await untilAnswered(desk, () => readOrDoubt(desk, post, signal), signal);
       }
     }
   }
@@ -47,13 +55,21 @@ export async function catchUp(desk: Desk, runId: string, card: number): Promise<
   }
 }
 
-async function readUntilAnswered(desk: Desk, post: Post, ts: string, signal: AbortSignal): Promise<void> {
+async function readOrDoubt(desk: Desk, post: Post, signal: AbortSignal): Promise<void> {
+  try {
+    await readThread(desk, { channel: post.channel, ts: post.ts ?? "" }, signal);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    await desk.engine.db.commit(doubt(desk, post));
+  }
+}
+
+async function untilAnswered({ engine }: Desk, ask: () => Promise<void>, signal: AbortSignal): Promise<void> {
   for (;;) {
     try {
-      return await readThread(desk, { channel: post.channel, ts }, signal);
-    } catch (error) {
-      if (isRefusal(error)) return desk.engine.db.commit(doubt(desk, post));
-      await desk.engine.clock.sleep(PAUSE_AFTER_FAILURE, signal);
+      return await ask();
+    } catch {
+      await engine.clock.sleep(PAUSE_AFTER_FAILURE, signal);
     }
   }
 }

@@ -35,7 +35,7 @@ export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void
   );
   const messages: Statement[] = [];
   const send = ({ run }: Item, channel: string, message: Message, thread?: string): void => {
-    const place = { runId: run.id, name: `deadline ${first.id} ${messages.length}`, channel, thread };
+    const place = { runId: run.id, name: postName.reminder(first.id, messages.length), channel, thread };
     messages.push(relay(desk, place, message, { lane: DEADLINES_LANE, position: messages.length }));
   };
 
@@ -68,7 +68,7 @@ async function itemsIn({ engine, bot }: Desk, notices: DeadlineNotice[]): Promis
   for (const notice of notices) {
     const request = await requestHead(engine.db, notice.request);
     const run = request && (await findRun(engine.db, request.runId));
-    if (!run || !request) continue;
+    if (!run || !request || run.stall?.hold) continue;
     const { runId } = request;
     const post = await findPost(engine.db, runId, postName.card(request.card));
     // A post into the thread of a deleted card would land in the channel.

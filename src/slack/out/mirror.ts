@@ -7,6 +7,7 @@ import { loadCheckpoint } from "../../store/checkpoints.js";
 import { Damaged, type Statement } from "../../store/database.js";
 import { forgetDigest, type Post, postsOf } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";
+import { isAbandoned } from "../../store/restored.js";
 import { type RunStore, runStore } from "../../store/run-store.js";
 import { findRun, hasEnded, type Origin, type Run } from "../../store/runs.js";
 import { isPreview } from "../../workflow/request.js";
@@ -34,6 +35,8 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
   const { db, outbox, replicas } = desk.engine;
   const run = await findRun(db, runId);
   if (!run?.origin) return;
+  // After a restore, its cards are the only record of what happened since the backup.
+  if (run.stall?.hold || (run.status === "cancelled" && (await isAbandoned(db, runId)))) return;
   const store = runStore(db, runId);
   const [requests, posts] = await Promise.all([allRequests(store), postsOf(db, runId)]);
   const picture: Picture = { run: { ...run, origin: run.origin }, store, requests, posts };

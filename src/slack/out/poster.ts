@@ -19,13 +19,13 @@ import { hasCause } from "../errors.js";
 import { isAttachment } from "../post-names.js";
 import type { Message } from "../views/blocks.js";
 import { retraction } from "./retract.js";
+import { nameOf, tagFor } from "./tags.js";
 
-const TAG = "countersign_post";
 /** How long Slack is given to show a post whose answer we never got. */
 const SETTLING_TIME = 2000;
 /** Slack shares a file some time after it has agreed to. */
 const SHARING_TIME = 10_000;
-const CLOCK_SKEW = 10 * 60_000;
+export const CLOCK_SKEW = 10 * 60_000;
 /** Our clock may be far ahead of Slack's, so this many of a channel's newest messages are read whatever their age. */
 const ALWAYS_SEARCHED = 900;
 
@@ -92,7 +92,7 @@ export class Poster {
       post.triedAt = this.#clock.now();
       return this.#db.commit([{ ...saveFirstPost(post), guard: "fence" }]);
     };
-    const metadata = { event_type: TAG, event_payload: { key: keyOf(post) } };
+    const metadata = tagFor(post);
     const { ts = "" } = await this.#api
       .call(
         "chat.postMessage",
@@ -180,8 +180,7 @@ export class Poster {
         const ours = messages.find(
           ({ user, metadata, files }) =>
             user === this.#botUserId &&
-            ((metadata?.event_payload as { key?: string } | undefined)?.key === keyOf(post) ||
-              files?.some(({ id }) => id === post.digest)),
+            (nameOf({ metadata }, post.runId) === post.name || files?.some(({ id }) => id === post.digest)),
         );
         if (ours) return ours.ts;
         read += messages.length;
@@ -193,10 +192,6 @@ export class Poster {
     }
     return undefined;
   }
-}
-
-function keyOf({ runId, name }: Post): string {
-  return `${runId}/${name}`;
 }
 
 function digestOf(message: Message): string {

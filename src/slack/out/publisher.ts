@@ -5,9 +5,10 @@ import { postName } from "../post-names.js";
 import { bodyPages } from "../views/content.js";
 import { publicationPart } from "../views/thread.js";
 import type { Poster } from "./poster.js";
+import type { Recall } from "./published-before.js";
 
 /** Publishes Markdown as one message. What does not fit goes on in its thread, and files follow there. */
-export function slackPublisher(poster: Poster, uploads: SlackFiles): Publisher {
+export function slackPublisher(poster: Poster, uploads: SlackFiles, recall: Recall): Publisher {
   return {
     async publish(runId, key, { channel, body, files = [] }, signal) {
       const pages = bodyPages(body);
@@ -17,6 +18,7 @@ export function slackPublisher(poster: Poster, uploads: SlackFiles): Publisher {
         throw new StepError("bad-publication", "Each file of a publication needs a name of its own.", {
           untouched: true,
         });
+      await recall(runId, key, { channel, body, files }, signal);
       let thread: string | undefined;
       for (const index of pages.keys()) {
         const place = { runId, name: postName.publication(key, index), channel, thread };

@@ -4,11 +4,15 @@ import { findPost } from "../../store/posts.js";
 import { latestRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { findRun } from "../../store/runs.js";
+import { StepError } from "../../workflow/errors.js";
 import type { Desk } from "../desk.js";
 import { postName } from "../post-names.js";
 import { context, safe } from "../views/blocks.js";
 import { bodyPages } from "../views/content.js";
 import { deliverRelay } from "./relay.js";
+
+/** A release tries the lane again at once. */
+const WHILE_HELD = 60 * 60_000;
 
 /** What a workflow has to say: in the thread of the run's newest card, or else to its requester. */
 export async function deliverTelling(
@@ -19,6 +23,7 @@ export async function deliverTelling(
   const { db } = desk.engine;
   const run = await findRun(db, runId);
   if (!run) return;
+  if (run.stall?.hold) throw new StepError("held", "The run is held.", { transient: true, retryAfterMs: WHILE_HELD });
   const request = to === "thread" ? await latestRequest(runStore(db, runId)) : undefined;
   const card = request && (await findPost(db, runId, postName.card(request.card)));
   const where = card?.ts ? { channel: card.channel, thread: card.ts } : { channel: run.requester };

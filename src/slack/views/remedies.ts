@@ -13,6 +13,7 @@ const LABELS: Record<Remedy, string> = {
   "retry-all": "Retry all",
   repeat: "Repeat",
   repost: "Repost",
+  release: "Release",
   cancel: "Cancel",
 };
 
@@ -21,6 +22,11 @@ const CONFIRMATIONS: Partial<Record<Remedy, Partial<Button>>> = {
     "Do it again?",
     "Only if you have checked that it did not happen. Otherwise it will happen twice.",
     "It did not happen",
+  ),
+  release: confirming(
+    "Let this run go on?",
+    "It goes on from where the backup has it. If it has paid or published since, cancel it instead.",
+    "I have checked",
   ),
   cancel: confirming(
     "End this run?",

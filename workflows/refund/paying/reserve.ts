@@ -5,7 +5,7 @@ import { type Order, refundable } from "../orders/order.js";
 import { readSources, type Sources } from "../orders/sources.js";
 import { standingOf } from "../orders/standing.js";
 import type { Proposal } from "../review/proposal.js";
-import { accounts, NO_ACCOUNT, type Refund, watched } from "./accounts.js";
+import { accounts, NO_ACCOUNT, type Refund, refundOf, watched } from "./accounts.js";
 
 export type Approval = RequestResponse<Proposal, "approve">;
 
@@ -28,6 +28,39 @@ export async function reserve(
   { mayStillPay = false } = {},
 ): Promise<Setback | undefined> {
   const { id: approval, subject } = approved.request;
+  const { order: shown, payment, amount } = subject;
+  const refund = await watchedRefund(ctx, approved, sources);
+
+  let setback: Setback | undefined;
+  await ctx.records(accounts).update(orderKey(shown.id), (account = NO_ACCOUNT) => {
+    const others = account.refunds.filter((other) => other.approval !== approval);
+    const order = sources ? standingOf(sources, others) : { ...shown, blocked: "The order is no longer on record." };
+    const changes = changesBetween(shown, order);
+    if (changes.length === 0 && !(isPayable(amount, order.currency) && amount <= refundable(order, payment)))
+      changes.push("The approved amount cannot be refunded from this payment.");
+    setback = changes.length > 0 ? { changes, order } : undefined;
+    if (!setback) return { ...account, refunds: [...others, refund] };
+    const releases = others.length < account.refunds.length && !mayStillPay;
+    return releases ? { ...account, refunds: [...others, { ...refund, state: "released" as const }] } : account;
+  });
+  return setback;
+}
+
+/** Books a refund that Stripe has and the order book lacks, as it does after a restore from a backup. */
+export async function bookIfMissing(ctx: Context, approved: Approval): Promise<void> {
+  const { id: approval, subject } = approved.request;
+  if (await refundOf(ctx, subject.order.id, approval)) return;
+  const refund = await watchedRefund(ctx, approved, await readAgain(ctx, subject));
+  await ctx
+    .records(accounts)
+    .update(orderKey(subject.order.id), (account = NO_ACCOUNT) => ({
+      ...account,
+      refunds: [...account.refunds, refund],
+    }));
+}
+
+async function watchedRefund(ctx: Context, approved: Approval, sources?: Sources): Promise<Refund> {
+  const { id: approval, subject } = approved.request;
   const { order: shown, payment, amount, via, reason } = subject;
   const refund: Refund = {
     approval,
@@ -46,20 +79,7 @@ export async function reserve(
   };
   // Watched first: a crash must not leave a reservation that nothing would ever release.
   await ctx.records(watched).update(approval, () => ({ order: shown.id, run: ctx.run.id, due: 0 }));
-
-  let setback: Setback | undefined;
-  await ctx.records(accounts).update(orderKey(shown.id), (account = NO_ACCOUNT) => {
-    const others = account.refunds.filter((other) => other.approval !== approval);
-    const order = sources ? standingOf(sources, others) : { ...shown, blocked: "The order is no longer on record." };
-    const changes = changesBetween(shown, order);
-    if (changes.length === 0 && !(isPayable(amount, order.currency) && amount <= refundable(order, payment)))
-      changes.push("The approved amount cannot be refunded from this payment.");
-    setback = changes.length > 0 ? { changes, order } : undefined;
-    if (!setback) return { ...account, refunds: [...others, refund] };
-    const releases = others.length < account.refunds.length && !mayStillPay;
-    return releases ? { ...account, refunds: [...others, { ...refund, state: "released" as const }] } : account;
-  });
-  return setback;
+  return refund;
 }
 
 function changesBetween(shown: Order, now: Order): string[] {

@@ -4,7 +4,7 @@ import { type Outcome, outcomeOf } from "../outcome.js";
 import { backToReview, type Proposal } from "../review/proposal.js";
 import { review } from "../review/review.js";
 import { amend, refundOf } from "./accounts.js";
-import { type Approval, readAgain, reserve, type Setback } from "./reserve.js";
+import { type Approval, bookIfMissing, readAgain, reserve, type Setback } from "./reserve.js";
 import { hasFailed, type Payments, requireStripe, type StripeRefund } from "./stripe.js";
 
 /** How long a request that got no answer is given to reach Stripe. */
@@ -25,6 +25,12 @@ export const pay = executor({
     );
     if ("changes" in result) return backToReview(ctx, proposal, result);
 
+    if (result.amount !== amount) {
+      // A restore from a backup has given an earlier approval's id to this one.
+      const earlier = `This run has already refunded ${formatAmount(result.amount, order.currency)} (${result.id}).`;
+      return backToReview(ctx, proposal, { changes: [earlier], order });
+    }
+    await bookIfMissing(ctx, approved);
     await record(ctx, order.id, approval, result);
     if (hasFailed(result)) {
       const changes = [`Stripe could not deliver the refund (${result.failure ?? result.status}).`];
