@@ -127,6 +127,15 @@ describe("after a workflow's command", () => {
     },
   );
 
+  test.each(["before", "after"])("a file is sent once if the line drops %s Slack has shared it", async (drop) => {
+    const t = await shop();
+    await t.type(t.ben, "report");
+    t.slack.fault("files.completeUploadExternal", { drop, times: 1 });
+    await t.type(t.ben, "report");
+    await t.after(15_000);
+    expect(t.received(t.ben)).toHaveLength(2);
+  });
+
   test("what is typed is cleaned", async () => {
     const t = await shop({ extras: { clean: (typed) => typed.replace("secret", "gone") } });
     expect(await t.type(t.ben, "report --month secret")).toContain("gone for");

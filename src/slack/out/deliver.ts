@@ -44,7 +44,7 @@ export async function deliver(desk: Desk, mail: StoredMail, done: Statement): Pr
       await deliverConclusion(desk, outgoing);
       break;
     case "upload":
-      await deliverUpload(desk, outgoing);
+      await deliverUpload(desk, mail.id, outgoing);
       break;
     case "retraction":
       await retract(desk.api, outgoing);

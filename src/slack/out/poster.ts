@@ -109,12 +109,12 @@ export class Poster {
 
   /** A file's message cannot be tagged, so it is known by the file's id, which `share` must pass on before it shares. */
   async shareOnce(
-    { runId, name, channel, thread }: Place & { thread: string },
+    { runId, name, channel, thread }: Place,
     share: (beforeSharing: (file: string) => Promise<void>) => Promise<void>,
     patience?: AbortSignal,
   ): Promise<void> {
     if (await this.find(runId, name, patience)) return;
-    const post: Post = { runId, name, channel, thread, begins: null, triedAt: 0, ts: null, digest: "" };
+    const post: Post = { runId, name, channel, thread: thread ?? null, begins: null, triedAt: 0, ts: null, digest: "" };
     await share((file) =>
       this.#db.commit([savePost(Object.assign(post, { triedAt: this.#clock.now(), digest: file }))]),
     );

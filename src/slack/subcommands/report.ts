@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { WORKSPACE } from "../../runtime/audit/index.js";
 import type { Statement } from "../../store/database.js";
 import type { SubcommandResult } from "../../workflow/office.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { deliverNote, note, type Reader } from "../out/notes.js";
 import type { Place } from "../out/poster.js";
+import { postName } from "../post-names.js";
 import { context, excerpt, type Message, problem, safe, say, section } from "../views/blocks.js";
 import { bodyPages } from "../views/content.js";
 
@@ -37,9 +39,11 @@ export async function deliverConclusion(desk: Desk, { to, place, message }: Conc
   }
 }
 
-export async function deliverUpload(desk: Desk, { to, file }: Upload): Promise<void> {
+export async function deliverUpload(desk: Desk, id: string, { to, file }: Upload): Promise<void> {
   try {
-    await desk.files.upload(await desk.people.directChannel(to.user), file);
+    const channel = await desk.people.directChannel(to.user);
+    const place = { runId: WORKSPACE, name: postName.attachment(id, "answer"), channel };
+    await desk.poster.shareOnce(place, (beforeSharing) => desk.files.upload(channel, file, { beforeSharing }));
   } catch (error) {
     if (!isRefusal(error)) throw error;
     const message = say(`“${safe(file.name)}” could not be sent to you. ${problem(error.message)}`);
