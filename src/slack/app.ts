@@ -4,13 +4,14 @@ import { holdRestoredRuns } from "../runtime/hold.js";
 import type { Logger, RuntimeOptions } from "../runtime/options.js";
 import type { Database } from "../store/database.js";
 import { backoff } from "../workflow/duration.js";
-import { CountersignError, StepError } from "../workflow/errors.js";
+import { type CountersignError, StepError } from "../workflow/errors.js";
 import { clientOptions, SlackApi } from "./api.js";
 import { commandsFor, type Installed } from "./commands.js";
 import { type Connection, type Credentials, connect } from "./connection.js";
 import type { Desk } from "./desk.js";
-import { BAD_TOKEN, hasCause, isRefusal } from "./errors.js";
+import { isRefusal } from "./errors.js";
 import { SlackFiles } from "./files.js";
+import { identify } from "./identify.js";
 import { handle } from "./in/handle.js";
 import { catchUp, sweep } from "./in/sweep.js";
 import { postSealDaily } from "./out/alerts.js";
@@ -19,7 +20,7 @@ import { Poster } from "./out/poster.js";
 import { recallPublications } from "./out/published-before.js";
 import { slackPublisher } from "./out/publisher.js";
 import { pacesIn } from "./pace-book.js";
-import { type Identity, People } from "./people.js";
+import { People } from "./people.js";
 import { resolveNames, type SlackSettings } from "./settings.js";
 
 export interface SlackAppOptions extends Pick<RuntimeOptions, "model" | "prices" | "limits" | "rehearsal" | "clock"> {
@@ -123,23 +124,6 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
       await engine.close(graceMs);
     },
   };
-}
-
-async function identify(api: SlackApi): Promise<Identity> {
-  const {
-    user_id: userId,
-    team_id: teamId,
-    bot_id: botId,
-    url = "",
-  } = await api.call("auth.test", {}).catch((error) => {
-    throw hasCause(error, BAD_TOKEN) ? badBotToken(error.message) : error;
-  });
-  if (!userId || !teamId || !botId) throw badBotToken("That token is not a bot's.");
-  return { userId, teamId, url };
-}
-
-function badBotToken(problem: string): CountersignError {
-  return new CountersignError(BAD_TOKEN, `${problem} SLACK_BOT_TOKEN must be the app's Bot User OAuth Token (xoxb-…).`);
 }
 
 async function onceSlackAnswers<T>(ask: () => Promise<T>, clock: Clock, log: Logger): Promise<T> {
