@@ -7,9 +7,14 @@ describe("one decision", () => {
     const card = await t.draft();
     await t.openModal(t.dev, card, "Reject");
     const updates = t.slack.fault("chat.update", { hold: "before" });
+    // None is decided until all have arrived.
+    const reads = t.slack.fault("conversations.replies", { hold: "before" });
     const people = [t.ben, t.chloe];
     await Promise.all(Array.from({ length: 20 }, (_, n) => people[n % 2].click(card, "Approve")));
+    // Answers count in the order of their times, and on a frozen clock the rejection would be the earliest.
+    t.clock.advance(100);
     await t.dev.submit({ feedback: "Too early" });
+    reads.release();
     await t.done(updates.release());
     expect(t.published()).toHaveLength(1);
     const notes = [...t.ben.notes(), ...t.chloe.notes(), ...t.dev.notes()].map(textOf);
