@@ -3,17 +3,19 @@ import { textOf } from "../../src/sandbox/slack/index.js";
 import { jobIn, requestOn, runOn } from "./load.js";
 
 const PUBLICATION = /^Take \d+ of job\d+\.$/;
+const LONGEST_IDLE_MS = 90_000;
 
 /** Waits for the app to catch up, and holds what it did against what people sent. Nothing here reads the database. */
 export async function verdictOn(world, load, { patienceMs = 180_000 } = {}) {
   const giveUpAt = Date.now() + patienceMs;
+  const idle = load.idleMs() > LONGEST_IDLE_MS ? ["The load had dried up, so this proves little."] : [];
   for (;;) {
     await delay(2000);
     const facts = await gather(world, load);
     const violations = [checkCommands, checkAnswers, checkEffects, checkCards].flatMap((check) => [...check(facts)]);
     if (violations.length > 0 && Date.now() < giveUpAt) continue;
     await world.cli("audit verify").catch(({ stdout, stderr }) => violations.push(`audit verify: ${stdout}${stderr}`));
-    return { violations: [...violations, ...world.complaints], totals: totalsOf(facts) };
+    return { violations: [...violations, ...idle, ...world.complaints], totals: totalsOf(facts) };
   }
 }
 

@@ -14,11 +14,13 @@ export function startLoad({ teams, slack, stripe }, { pauseMs }) {
   const commands = [];
   const answers = [];
   let stopped = false;
+  let lastCommandAt = Date.now();
 
   async function command({ channel, requesters }, unseen) {
     const sent = { job: commands.length + 1, by: oneOf(requesters), workflow: oneOf(["draft", "refund"]) };
     const { job, by, workflow } = sent;
     commands.push(sent);
+    lastCommandAt = Date.now();
     // A small part of the charge, so that Stripe would not refuse a second refund.
     if (workflow === "refund") stripe.charge(`ch_${job}`, 100_000, { order: `ORD-${job}` });
     const text = workflow === "refund" ? `/refund order ORD-${job} is broken, refund $10` : `/draft job${job}`;
@@ -62,7 +64,7 @@ export function startLoad({ teams, slack, stripe }, { pauseMs }) {
 
   async function work(team) {
     const unseen = new Set();
-    const answered = new Set();
+    const answeredAt = new Map();
     while (!stopped) {
       await delay(between(0, 2 * pauseMs));
       // Now and then someone does not notice that the app is away.
@@ -70,9 +72,11 @@ export function startLoad({ teams, slack, stripe }, { pauseMs }) {
       const shown = slack.messages(team.channel).slice(-40);
       for (const message of shown) unseen.delete(jobIn(textOf(message)));
       const open = shown.filter(requestOn);
-      const card = open.find((each) => !answered.has(requestOn(each)));
+      // An answer can be refused, so a card that stays open is answered again.
+      const longAgo = Date.now() - Math.max(3000, 5 * pauseMs);
+      const card = open.find((each) => (answeredAt.get(requestOn(each)) ?? 0) < longAgo);
       if (card) {
-        if (await answer(team, card)) answered.add(requestOn(card));
+        if (await answer(team, card)) answeredAt.set(requestOn(card), Date.now());
       } else if (open.length + unseen.size < OPEN_PER_TEAM) await command(team, unseen);
     }
   }
@@ -81,6 +85,7 @@ export function startLoad({ teams, slack, stripe }, { pauseMs }) {
   return {
     commands,
     answers,
+    idleMs: () => Date.now() - lastCommandAt,
     stop() {
       stopped = true;
       return working;
