@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
 import { Runtime } from "../runtime/runtime.js";
+import { findToken } from "../store/tokens.js";
 import type { Api, ApiOptions } from "./api/api.js";
 import { authenticate, requireScope } from "./api/caller.js";
 import { callOf, routerOf } from "./api/endpoint.js";
@@ -26,7 +27,11 @@ export function apiApp(options: ApiOptions): RequestListener {
     api.holds.revoke(hash);
     await engine.db.commit(engine.replicas.announce("revocation", hash));
   });
-  engine.replicas.listen<string>("revocation", (hash) => hash && api.holds.revoke(hash));
+  engine.replicas.listen<string>("revocation", (hash) => {
+    if (hash) api.holds.revoke(hash);
+    // If the database is gone again, there will be another reconnection.
+    else endRevokedHolds(api).catch(() => {});
+  });
 
   const explain: ErrorRequestHandler = (error, _request, response, _next) => {
     if (error instanceof TooManyRequests) response.set("retry-after", String(error.retryAfterSeconds));
@@ -54,4 +59,8 @@ export function apiApp(options: ApiOptions): RequestListener {
       throw new Problem(404, "no-such-route", `Nothing here takes a ${method}. /api/v1/openapi.json lists the routes.`);
     })
     .use(explain);
+}
+
+async function endRevokedHolds({ engine, holds }: Api): Promise<void> {
+  for (const hash of holds.holders) if (!(await findToken(engine.db, hash))) holds.revoke(hash);
 }

@@ -31,6 +31,8 @@ const RUNS_AT_ONCE = 500;
 const RETRY_SAVE_AFTER = 5000;
 const LONGEST_SAVE_PAUSE = 10 * 60_000;
 
+class LeftToNewer extends Superseded {}
+
 /** Takes runs from superstep to superstep until they wait, stall or end. */
 export class Driver {
   readonly #core: Core;
@@ -55,16 +57,20 @@ export class Driver {
     // A replica must not hoard runs that wait for the model while another has calls to spare.
     const share = Math.min(2 * limitOf(options.limits, "modelCalls"), RUNS_IN_LINE);
     for (const { id, status } of await runsToWake(db, clock.now())) if (status === "stalled") this.#claims.suspect(id);
+    // Before any of them can be woken, so that no try goes uncounted.
+    for await (const { id } of eachRun(db, { status: "running" })) this.#claims.suspect(id);
     this.queue = await replicas.queue(RUNS_QUEUE, replicas.areMany ? share : RUNS_AT_ONCE, (id) => this.#drive(id));
-    const startedAt = clock.now();
-    for await (const { id, since } of eachRun(db, { status: "running" })) {
-      if (since <= startedAt) this.#claims.suspect(id);
-      this.queue.offer(id);
-    }
+    for await (const { id } of eachRun(db, { status: "running" })) this.queue.offer(id);
   }
 
-  wake(id: string): void {
-    this.queue?.kick(id);
+  /** The runs that this process is working on. */
+  get driven(): string[] {
+    return [...this.#controls.keys()];
+  }
+
+  /** A run that someone has answered does not wait behind a backlog of new ones. */
+  wake(id: string, isAnswered = false): void {
+    this.queue?.kick(id, isAnswered);
   }
 
   /** A run that is being driven needs no second look. */
@@ -103,6 +109,7 @@ export class Driver {
       this.unsaved.delete(id);
       return await ledger.hold(id, () => this.#takeForward(id, control.signal));
     } catch (error) {
+      if (error instanceof LeftToNewer) return "pass";
       if (this.#closing.signal.aborted || error instanceof Superseded || error instanceof UnknownRun) return undefined;
       if (!this.unsaved.has(id)) log.error({ run: id, err: error }, "A run could not be saved; it will be tried again");
       this.unsaved.set(id, error);
@@ -115,16 +122,22 @@ export class Driver {
     }
   }
 
-  async #takeForward(id: string, signal: AbortSignal): Promise<"pass" | undefined> {
-    const { ledger, replicas } = this.#core;
-    const run = await ledger.change(id, (change) => (isDue(change) ? change.run : undefined));
-    if (!run) return undefined;
-    if (await replicas.haveBetter(run)) return "pass";
-    const step = async (fence: number): Promise<number | undefined> =>
-      !this.#closing.signal.aborted && (await this.#superstep(id, fence, signal)) ? fence : undefined;
+  async #takeForward(id: string, signal: AbortSignal): Promise<undefined> {
+    const run = await this.#core.ledger.change(id, (change) => (isDue(change) ? change.run : undefined));
+    if (!run) return;
+    await this.#checkCode(run);
+    const step = async (fence: number): Promise<number | undefined> => {
+      if (!this.#closing.signal.aborted && (await this.#superstep(id, fence, signal))) return fence;
+      if (this.#closing.signal.aborted) this.#claims.forgive(id);
+      return undefined;
+    };
     let fence = await this.#claims.take(run, step);
     while (fence !== undefined) fence = await step(fence);
-    return undefined;
+  }
+
+  /** A replica with newer code can take an answer to the run at any time, even in mid-step. */
+  async #checkCode(run: Run): Promise<void> {
+    if (await this.#core.replicas.haveBetter(run)) throw new LeftToNewer();
   }
 
   /** Returns whether there may be more to do. */
@@ -136,6 +149,7 @@ export class Driver {
       const due = await core.ledger.change(id, async (change) => {
         checkFence(change, fence);
         if (!isDue(change)) return undefined;
+        await this.#checkCode(change.run);
         return { run: change.run, store: fenced(change.store, fence), checkpoint: await change.checkpoint() };
       });
       if (!due) return false;
@@ -175,6 +189,7 @@ export class Driver {
         .change(id, async (change) => {
           checkFence(change, fence);
           if (hasEnded(change.run.status)) return false;
+          await this.#checkCode(change.run);
           change.byDriver = true;
           change.run.tries = 0;
           // Answers may have come in meanwhile, so the outcomes apply to the newest checkpoint.

@@ -18,7 +18,7 @@ import { Ledger } from "./ledger.js";
 import { limitOf } from "./limits.js";
 import { Mailbox } from "./mailbox.js";
 import { ModelQueue } from "./model-queue.js";
-import { announceEvents, exchangeEvents } from "./news.js";
+import { News } from "./news.js";
 import { faultNotice, showRun, webhookNotice } from "./notices.js";
 import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
 import { idleHere, Replicas } from "./replicas.js";
@@ -48,6 +48,7 @@ export class Engine implements Core {
   onSeal: ChoreHooks["onSeal"];
   onRecovered: ChoreHooks["onRecovered"];
   readonly #chores = new Chores(this);
+  readonly #news = new News(this);
   #driving = false;
   #stopWatching: (() => void) | undefined;
   #closed: Promise<void> | undefined;
@@ -83,7 +84,7 @@ export class Engine implements Core {
   async drive({ poll = true } = {}): Promise<void> {
     await holdRestoredRuns(this);
     this.#driving = true;
-    exchangeEvents(this, (id, event) => this.driver.hear(id, event));
+    this.#news.open();
     await this.driver.start();
     // A stall that began in the future was timed by a clock that has since been set back.
     const now = this.clock.now();
@@ -152,7 +153,7 @@ export class Engine implements Core {
       statements.push(this.outbox.put(webhookNotice(run, run.origin.webhook, now)));
     // The process that drives the run finds out at its next poll.
     if (!this.#driving && !this.isClosed && (run.status === "running" || hasEnded(run.status))) run.wakeAt = now;
-    announceEvents(this, change);
+    this.#news.announce(change);
     if (run.step === change.nextStep) run.edition = Math.max(run.edition, this.replicas.edition);
   }
 
@@ -171,7 +172,7 @@ export class Engine implements Core {
       }
     }
     if (hasEnded(run.status)) this.driver.abort(run.id);
-    else if (run.status === "running" && !change.byDriver) this.driver.wake(run.id);
+    else if (run.status === "running" && !change.byDriver) this.driver.wake(run.id, run.requestCount > 0);
   }
 }
 

@@ -115,8 +115,9 @@ export class Mailbox {
         : traced(`deliver ${kind}`, { attributes, source: "delivery", isExcused: isPutOff }, deal));
       return true;
     } catch (error) {
-      if (error instanceof Superseded) return true;
-      await this.#defer(mail, error);
+      // If another replica has the lane by now, the two must not go on overtaking each other.
+      if (error instanceof Superseded) this.kick(mail.lane);
+      else await this.#defer(mail, error);
       return false;
     }
   }

@@ -6,8 +6,8 @@ export type Work = (key: string) => Promise<"pass" | undefined>;
 
 /** A key only says "look at this". The database says what there is to do, so a key may be repeated or lost. */
 export interface WorkQueue {
-  /** Makes sure that work on this key begins after this call. */
-  kick(key: string): void;
+  /** Makes sure that work on this key begins after this call. Among replicas, an urgent one jumps the queue. */
+  kick(key: string, isUrgent?: boolean): void;
   /** Has the key worked on, unless it is queued or under way. */
   offer(key: string): void;
   /** In this process. */

@@ -26,6 +26,11 @@ export class Holds {
     return hold.signal;
   }
 
+  /** The hashes of the tokens that hold a request open. */
+  get holders(): Set<string> {
+    return new Set(this.#open.values());
+  }
+
   revoke(hash: string): void {
     for (const [hold, holder] of this.#open) if (holder === hash) hold.abort(badToken());
   }

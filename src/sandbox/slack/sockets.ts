@@ -21,6 +21,7 @@ export class Sockets {
   readonly #server = new WebSocketServer(SERVER_OPTIONS);
   /** For each connection, oldest first: the envelopes that await its ack. */
   readonly #connections = new Map<WebSocket, Map<string, (outcome: Outcome) => void>>();
+  #sent = 0;
 
   constructor(private readonly changes: Changes) {}
 
@@ -35,7 +36,9 @@ export class Sockets {
   }
 
   readonly send: Transport = ({ type, payload, retry }, signal) => {
-    const socket = this.open.at(-1);
+    // Slack may pick any of an app's connections.
+    const { open } = this;
+    const socket = open[this.#sent++ % open.length];
     const awaited = socket && this.#connections.get(socket);
     if (!awaited) return Promise.resolve(UNREACHABLE);
     const envelope_id = randomUUID();

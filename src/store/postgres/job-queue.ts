@@ -21,6 +21,12 @@ const EVENTS_KEPT = 1000;
 type Jobs = Queue<null, void, string, null, void, string, PostgresQueueBackend, PostgresConnectionOptions>;
 type Taker = Worker<null, void, string, PostgresQueueBackend, number, PostgresConnectionOptions>;
 
+interface Call {
+  /** And not just offered. */
+  isKick: boolean;
+  isUrgent: boolean;
+}
+
 export interface JobQueueOptions {
   name: string;
   atOnce: number;
@@ -36,8 +42,7 @@ export class JobQueue implements WorkQueue {
   readonly #worker: Taker;
   readonly #work: Work;
   readonly #onError: (error: unknown) => void;
-  /** By key: whether it was kicked, and not just offered. */
-  readonly #unsent = new Map<string, boolean>();
+  readonly #unsent = new Map<string, Call>();
   /** With the way to stop waiting for each. */
   readonly #underWay = new Map<Promise<unknown>, () => void>();
   #sending: Promise<void> | undefined;
@@ -74,12 +79,12 @@ export class JobQueue implements WorkQueue {
     return [...this.#underWay.keys(), ...(this.#sending ? [this.#sending] : [])];
   }
 
-  kick(key: string): void {
-    this.#add(key, true);
+  kick(key: string, isUrgent = false): void {
+    this.#add(key, { isKick: true, isUrgent });
   }
 
   offer(key: string): void {
-    this.#add(key, this.#unsent.get(key) ?? false);
+    this.#add(key, this.#unsent.get(key) ?? { isKick: false, isUrgent: false });
   }
 
   async stop(): Promise<void> {
@@ -105,9 +110,9 @@ export class JobQueue implements WorkQueue {
     await this.#jobs.close();
   }
 
-  #add(key: string, isKick: boolean): void {
+  #add(key: string, call: Call): void {
     this.moves++;
-    this.#unsent.set(key, isKick);
+    this.#unsent.set(key, call);
     this.#sending ??= this.#send();
   }
 
@@ -115,10 +120,15 @@ export class JobQueue implements WorkQueue {
     await nextTurn();
     while (this.#unsent.size > 0) {
       // The server locks each key, and two batches in different orders would deadlock.
-      const jobs = [...this.#unsent].sort().map(([name, keepLastIfActive]) => ({
+      const jobs = [...this.#unsent].sort().map(([name, { isKick, isUrgent }]) => ({
         name,
         data: null,
-        opts: { deduplication: { id: name, keepLastIfActive }, removeOnComplete: true, removeOnFail: true },
+        opts: {
+          deduplication: { id: name, keepLastIfActive: isKick },
+          lifo: isUrgent,
+          removeOnComplete: true,
+          removeOnFail: true,
+        },
       }));
       this.#unsent.clear();
       // What is lost here is found again in the database.

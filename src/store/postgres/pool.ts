@@ -18,6 +18,8 @@ export function openPool(url: string, settings: string, config: PoolConfig): Poo
     connectionTimeoutMillis: CONNECT_WITHIN,
     query_timeout: ANSWER_WITHIN,
     keepAlive: true,
+    // A connection that only listens would otherwise miss for two hours that the server is gone.
+    keepAliveInitialDelayMillis: CONNECT_WITHIN,
     onConnect: (client) =>
       client.query(`SET idle_in_transaction_session_timeout = '${LONGEST_PAUSE_IN_TRANSACTION}'; ${settings}`),
     ...config,
