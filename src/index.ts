@@ -21,6 +21,7 @@ export { question } from "./review/question.js";
 export type { HumanReviewRequest, RequestResponse } from "./review/request.js";
 export type { Clock } from "./runtime/clock.js";
 export type { RunEvent } from "./runtime/events.js";
+export type { RuntimeLimits } from "./runtime/limits.js";
 export type { Directory, Publisher, RuntimeOptions } from "./runtime/options.js";
 export { openRuntime, type Runtime } from "./runtime/runtime.js";
 export type { Step } from "./runtime/steps.js";

@@ -2,6 +2,8 @@
 
 # admins: [U012AB3CD]           # beside the workspace's own admins and owners
 # stalledAfter: 24h             # a review older than this shows in /countersign stalled
+# limits:
+#   tokensPerDay: 50000000      # beyond it, runs that need a model wait for the next day
 
 workflows:
   draft:

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { CountersignError, messageOf } from "../workflow/errors.js";
 
 export type Path = readonly PropertyKey[];
@@ -13,13 +13,21 @@ export interface ConfigFile {
 const UNQUOTED_CHANNEL = /^[^#"'\n]*[{[][^#}\]\n]*[:,[] *(#[\w-]+)/m;
 const UNQUOTED_GROUP = /^@[\w.-]*/;
 
+export const MAX_LEVELS = 50;
+
 export function parseConfigFile(name: string, text: string): ConfigFile {
+  if (isTooDeep(text))
+    throw new CountersignError(
+      "config",
+      `${name}: It is nested more than ${MAX_LEVELS} levels deep. Is a bracket left open?`,
+    );
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
   const fault = (offset: number, problem: string): CountersignError =>
     new CountersignError("config", `${name}:${lineCounter.linePos(offset).line}: ${problem}`);
 
-  const [offset, problem] = syntaxFault(document, text) ?? commentedValue(document, text) ?? [];
+  const [offset, problem] =
+    syntaxFault(document, text) ?? commentedValue(document, text) ?? circularAlias(document) ?? [];
   if (problem) throw fault(offset ?? 0, problem);
   try {
     return { value: document.toJS(), faultAt: (path, problem) => fault(offsetOf(document, path), problem) };
@@ -29,6 +37,29 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
 }
 
 type Fault = [offset: number, problem: string];
+
+/** Asked first, because building a document recurses, and is slow to give up. */
+function isTooDeep(text: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    // The stack also holds the document and a scalar.
+    if (parser.stack.length > MAX_LEVELS + 2) return true;
+  }
+  return false;
+}
+
+function circularAlias(document: Document): Fault | undefined {
+  let fault: Fault | undefined;
+  visit(document, {
+    Alias(_key, alias, above) {
+      const isAnchor = (node: unknown): boolean => isNode(node) && "anchor" in node && node.anchor === alias.source;
+      if (above.some((node) => isAnchor(node) && node === alias.resolve(document)))
+        fault ??= [alias.range?.[0] ?? 0, `*${alias.source} stands inside the value that it refers to.`];
+    },
+  });
+  return fault;
+}
 
 function syntaxFault({ errors: [error] }: Document, text: string): Fault | undefined {
   const oddSpace = /^ *(?:[\w-]+:? *)?[\u00a0\u2000-\u200b\u202f\u3000]/m.exec(text);

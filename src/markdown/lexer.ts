@@ -7,6 +7,10 @@ export const MAX_DEPTH = 16;
 const READS_PER_CHARACTER = 24;
 const COPIES_PER_CHARACTER = 2;
 
+/** The lines of one list item, with all that is nested in it. What follows is read as if it stood outside the list. */
+export const MAX_ITEM_LINES = 2000;
+const BULLET = /^( *)(?:[*+-]|\d{1,9}[.)])(?:[ \t]|$)/;
+
 /** Allowances start as if for a document this much longer, so that short ones never run out. */
 const HEAD_START = 50_000;
 
@@ -72,12 +76,14 @@ class BoundedTokenizer extends Tokenizer {
   readonly usedLabels = new Set<string>();
   readonly #partnerSearches: Allowance;
   readonly #underlineSearches: Allowance;
+  readonly #itemSearches: Allowance;
   readonly #copies: Allowance;
 
   constructor(documentLength: number) {
     super();
     this.#partnerSearches = new Allowance(documentLength, READS_PER_CHARACTER);
     this.#underlineSearches = new Allowance(documentLength, READS_PER_CHARACTER);
+    this.#itemSearches = new Allowance(documentLength, READS_PER_CHARACTER);
     this.#copies = new Allowance(documentLength, COPIES_PER_CHARACTER);
   }
 
@@ -95,6 +101,14 @@ class BoundedTokenizer extends Tokenizer {
     const blankLine = src.indexOf("\n\n");
     this.#underlineSearches.spend(blankLine < 0 ? src.length : blankLine);
     return super.lheading(src);
+  }
+
+  /** For each line that goes on with an item, marked may copy the item so far. */
+  override list(src: string): Tokens.List | undefined {
+    if (this.#itemSearches.spent || !this.rules.block.list.test(src)) return undefined;
+    const { end, isCut } = extentOfList(src);
+    this.#itemSearches.spend(end);
+    return super.list(isCut ? src.slice(0, end) : src);
   }
 
   /** One long address, referred to many times, would multiply the document. */
@@ -133,6 +147,21 @@ class BoundedTokenizer extends Tokenizer {
     if (!token && /^[*_~]/.test(src)) this.#partnerSearches.spend(src.length);
     return token;
   }
+}
+
+/** How far the list that begins `src` can reach at most, or where one of its items gets too long. */
+function extentOfList(src: string): { end: number; isCut: boolean } {
+  const indent = src.search(/[^ ]/);
+  let [itemLines, afterBlank] = [0, false];
+  for (const { 0: whole, index } of src.matchAll(/[^\n]*\n?/g)) {
+    const line = whole.replace("\n", "");
+    const isBlank = /^[ \t]*$/.test(line);
+    if ((BULLET.exec(line)?.[1]?.length ?? Infinity) <= indent) itemLines = 0;
+    else if (/^#{1,6} /.test(line) || (afterBlank && /^\S/.test(line))) return { end: index, isCut: false };
+    if (!isBlank && ++itemLines > MAX_ITEM_LINES) return { end: index, isCut: true };
+    afterBlank = isBlank;
+  }
+  return { end: src.length, isCut: false };
 }
 
 function labelOf(reference: string): string {

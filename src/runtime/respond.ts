@@ -31,7 +31,7 @@ import { actorFor } from "./people.js";
 import { closeRequest, saveOpenRequest, saveRequest } from "./requests.js";
 import { traceDecision } from "./tracing.js";
 
-const MAX_FEEDBACK = 100_000;
+export const MAX_FEEDBACK = 100_000;
 const AUDITED_AS = { close: "accepted", count: "counted", hold: "held", refuse: "refused" };
 
 const Sender = z.object({ by: z.string().min(1).max(200), digest: z.string().optional() });

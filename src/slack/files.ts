@@ -2,7 +2,7 @@ import type { Attachment } from "../workflow/context.js";
 import { CountersignError, StepError } from "../workflow/errors.js";
 import type { SlackApi } from "./api.js";
 
-const MOST_MEGABYTES = 500;
+export const MOST_MEGABYTES = 500;
 const MOST_REDIRECTS = 3;
 const UPLOAD_TIMEOUT = 5 * 60_000;
 const FILE_HOST = "https://files.slack.com";

@@ -42,7 +42,7 @@ type Chain<Links> = Links extends [unknown, infer Next, ...infer Rest]
 
 type Condition = (message: never) => boolean;
 
-const DEFAULT_LIMITS: Limits = { supersteps: 1000, width: 10_000, tokens: 2_000_000 };
+export const DEFAULT_LIMITS: Limits = { supersteps: 1000, width: 10_000, tokens: 2_000_000 };
 
 export class GraphBuilder<In, Out> {
   readonly #options: GraphOptions<In, Out>;

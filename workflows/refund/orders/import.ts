@@ -5,7 +5,7 @@ import { type Listing, listingOf, merge } from "./listing.js";
 import { sortedByKey } from "./sort.js";
 
 const BATCH = 1000;
-const MOST_ROWS_OF_AN_ORDER = 1000;
+export const MOST_ROWS_OF_AN_ORDER = 1000;
 
 type Entry = [key: string, row: Listing];
 

@@ -33,7 +33,7 @@ export interface OrderRow {
 }
 
 /** A blank, or the dash that an accounting format shows for zero. */
-const NOTHING = /^\p{Sc}?\s*[-–—]?\s*\p{Sc}?$/u;
+const NOTHING = /^\p{Sc}?\s*(?:[-–—]\s*)?\p{Sc}?$/u;
 
 export function toOrderRow(line: Line, conventions: Conventions): OrderRow {
   const { orderId, paymentId, isPayment } = identify(line);

@@ -4,7 +4,7 @@ import { unreadable } from "./errors.js";
 import { findHeader, type Header } from "./header.js";
 import { readText } from "./text.js";
 
-const MAX_ROW_LENGTH = 1_000_000;
+export const MAX_ROW_LENGTH = 1_000_000;
 
 /** Consecutive rows below the header. */
 export interface Rows {
