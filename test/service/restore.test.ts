@@ -1,8 +1,12 @@
+import { workflow } from "countersign";
 import { describe, expect, test, vi } from "vitest";
+import { z } from "zod";
 import { testApi } from "../http/support.js";
 import { SHEET, shop } from "../refund/support.js";
 import { backupOf, cli, PUT_BACK } from "../support/backups.js";
+import { reviewOf, step } from "../support/runtime.js";
 import { GENERAL, labels, NEWS, testSlack, textOf } from "../support/slack.js";
+import { workspace } from "./support/workspace.js";
 
 const office = (options) => testSlack({ admins: ["U0DEV"], ...options });
 
@@ -127,19 +131,29 @@ test("an old approval of a later version approves nothing, and the earlier versi
   expect(t.published()).toHaveLength(2);
 });
 
-test("a long publication that was made since is found with all its parts", async () => {
-  const t = await office({ script: () => `${"A sentence of some length. ".repeat(40)}\n\n`.repeat(60) });
+test("a long publication that was made since is found with all its parts and files", async () => {
+  const body = `${"A sentence of some length. ".repeat(40)}\n\n`.repeat(60);
+  const files = [{ name: "notes.txt", content: Buffer.from("Notes") }];
+  const review = reviewOf("review", z.string());
+  const publish = step("publish", (_, ctx) => ctx.publish({ channel: NEWS, body, files }));
+  const t = await office({
+    workflows: [
+      workflow({ name: "draft", start: review, publishesFiles: () => true })
+        .edge(review.approved, publish)
+        .build(),
+    ],
+  });
   await t.draft();
   const file = backupOf(t);
   await t.click(t.ben, t.card(), "Approve");
-  const parts = t.thread(t.card(NEWS));
-  expect(parts.length).toBeGreaterThan(0);
+  const parts = t.slack.thread(NEWS, t.card(NEWS).ts);
+  expect(parts.map((part) => part.files?.length ?? 0).slice(-2)).toEqual([0, 1]);
 
   await goBack(t, file);
   await mend(t, "Release");
   await t.click(t.ben, t.card(), "Approve");
   expect(await t.run()).toMatchObject({ status: "completed" });
-  expect([t.published().length, t.thread(t.card(NEWS))]).toEqual([1, parts]);
+  expect([t.published().length, t.slack.thread(NEWS, t.card(NEWS).ts)]).toEqual([1, parts]);
 });
 
 test("a card that the backup never knew cannot approve the text that now has its number", async () => {
@@ -243,4 +257,29 @@ test("a program sees its held review as pending, and can neither retry nor cance
   ]);
   for (const path of [`/runs/${id}/retry`, `/runs/${id}/cancel`, `/reviews/${id}/cancel`])
     expect(await admin.post(path, {})).toMatchObject({ status: 409, body: { code: "held" } });
+});
+
+test("a real server is backed up live, publishes, is killed and restored, and publishes nothing more", async () => {
+  const w = await workspace();
+  await w.start();
+  const card = await w.draft();
+  expect(await w.cli("backup nightly.db")).toMatchObject({ code: 0 });
+  await w.ben.reply(GENERAL, card.ts, "approve");
+  const published = await w.published();
+  expect((await w.cli("restore nightly.db")).stderr).toContain("Stop it, then restore");
+  await w.kill();
+
+  expect((await w.cli("restore nightly.db")).stdout).toContain("Unfinished runs held: 1.");
+  await w.start();
+  const [{ run }] = JSON.parse((await w.cli("runs list --stalled --json")).stdout);
+  expect(await w.cli(`runs release ${run.id}`)).toMatchObject({ code: 0 });
+  await w.slack.until(() => w.ben.notes().some((note) => textOf(note).includes("from before Countersign")));
+  await w.card(1);
+  // A click that overtakes the record of the redrawn card is refused, and is made again.
+  await vi.waitFor(async () => {
+    await w.ben.click(await w.card(1), "Approve");
+    await vi.waitFor(() => expect(textOf(w.cards()[0])).toContain("Approved"), 3000);
+  }, 20_000);
+  expect(await w.published()).toEqual(published);
+  expect(await w.cli("audit verify")).toMatchObject({ code: 0 });
 });

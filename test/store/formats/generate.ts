@@ -6,6 +6,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { createToken, revokeToken } from "../../../src/http/tokens.js";
+import { idleHere } from "../../../src/runtime/replicas.js";
 import { migrations } from "../../../src/store/migrations.js";
 import { StepError } from "../../../src/workflow/errors.js";
 import { FILES, GENERAL, openOffice } from "./office.js";
@@ -66,7 +67,8 @@ await start("retrying");
 await reply("in revision", "Warmer, please.");
 await approve("mid-effect");
 await ana.command(GENERAL, "/note mid-step");
-while (hanging.size < 3 || app.engine.inbox.underWay.length + app.engine.outbox.underWay.length > 0) await nextTurn();
+while (hanging.size < 3) await nextTurn();
+await idleHere([app.engine.inbox.queue, app.engine.outbox.queue]);
 await app.engine.outbox.stop();
 await ana.command(GENERAL, "/note card in the outbox");
 while (!(await runtime.listRuns({ status: "waiting" })).some(({ title }) => title === "card in the outbox"))
