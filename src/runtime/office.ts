@@ -8,6 +8,9 @@ import type { Collection, Records } from "../workflow/records.js";
 import { describeIssues } from "../workflow/values.js";
 import type { Core } from "./core.js";
 
+/** PostgreSQL can index no key much longer, and store none with a NUL. */
+const LONGEST_KEY_BYTES = 2000;
+
 /** A step is given its own `db`, behind its run's fence. */
 export function officeFor(core: Core, workflow: string, db = core.db): Office {
   const { clock, options } = core;
@@ -35,8 +38,14 @@ function openRecords<T>(db: Database, { name, schema }: Collection<T>): Records<
   };
   const decode = (key: string, text: string | undefined): T | undefined =>
     text === undefined ? undefined : checked(key, JSON.parse(text));
-  const encode = (key: string, value: T | undefined): string | undefined =>
-    value === undefined ? undefined : JSON.stringify(storable(checked(key, value), `The record "${key}"`));
+  const encode = (key: string, value: T | undefined): string | undefined => {
+    if (value === undefined) return undefined;
+    if (Buffer.byteLength(key) > LONGEST_KEY_BYTES || key.includes("\0")) {
+      const message = `A key in ${name} can have at most ${LONGEST_KEY_BYTES} bytes, and no NUL character.`;
+      throw new CountersignError("bad-record", message);
+    }
+    return JSON.stringify(storable(checked(key, value), `The record "${key}"`));
+  };
 
   return {
     get: async (key) => decode(key, await readRecord(db, name, key)),

@@ -13,25 +13,33 @@ const CONNECTIONS = 12;
 const LOOK_AGAIN_AFTER = 5;
 const CLOSE_WITHIN = 1500;
 
+interface Store {
+  readonly underWay: Promise<unknown>[];
+  check(): void;
+}
+
 /** Spreads work with BullMQ, on the server that holds the database. */
 export class PostgresFleet implements Fleet {
   readonly #pool: Pool;
-  readonly #queriesUnderWay: () => Promise<unknown>[];
+  readonly #store: Store;
   readonly #announcements = new Announcements();
   readonly #queues = new Map<string, JobQueue>();
   #edition = 0;
   #onError: (error: unknown) => void = () => {};
 
-  constructor(url: string, queriesUnderWay: () => Promise<unknown>[]) {
+  constructor(url: string, store: Store) {
     // A job is only a hint, so it is not worth waiting for the disk.
     this.#pool = openPool(url, "SET search_path = bullmq; SET synchronous_commit = off", { max: CONNECTIONS });
     this.#pool.setMaxListeners(0);
-    this.#queriesUnderWay = queriesUnderWay;
+    this.#store = store;
   }
 
   async join(edition: number, onError: (error: unknown) => void): Promise<void> {
     this.#edition = edition;
-    this.#onError = onError;
+    this.#onError = (error) => {
+      this.#store.check();
+      onError(error);
+    };
     const client = await this.#pool.connect();
     await runMigrations(client).finally(() => client.release());
     await this.#announcements.open(this.#pool);
@@ -56,7 +64,7 @@ export class PostgresFleet implements Fleet {
 
   async idle(given: WorkQueue[]): Promise<void> {
     const queues = [...this.#queues.values()].filter((queue) => given.includes(queue));
-    const underWay = (): Promise<unknown>[] => [...this.#queriesUnderWay(), ...queues.flatMap((each) => each.underWay)];
+    const underWay = (): Promise<unknown>[] => [...this.#store.underWay, ...queues.flatMap((each) => each.underWay)];
     const moves = (): number => queues.reduce((sum, queue) => sum + queue.moves, 0);
     for (;;) {
       while (underWay().length > 0) await Promise.all(underWay());

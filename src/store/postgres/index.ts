@@ -1,5 +1,5 @@
 import type { Pool, PoolClient, QueryConfig } from "pg";
-import { CountersignError, messageOf } from "../../workflow/errors.js";
+import { CountersignError } from "../../workflow/errors.js";
 import {
   type Database,
   type OpenOptions,
@@ -10,13 +10,19 @@ import {
   StorageError,
 } from "../database.js";
 import { migrations } from "../migrations.js";
+import { describe, troubleOf } from "./errors.js";
 import type { PostgresFleet } from "./fleet.js";
 import { formatOf, migrate } from "./migrate.js";
 import { openStorePool } from "./pool.js";
+import { acceptable } from "./values.js";
 
 const CONNECTIONS = 10;
 const DIVISION_BY_ZERO = "22012";
 const DEADLOCK = "40P01";
+const PROBE: Statement[] = [
+  { sql: "INSERT INTO marks (name, at) VALUES ('probe', 0) ON CONFLICT DO NOTHING", params: [] },
+  { sql: "DELETE FROM marks WHERE name = 'probe'", params: [] },
+];
 
 export async function openPostgres(
   url: string,
@@ -37,12 +43,11 @@ export async function openPostgres(
     }
     if (format < migrations.length) await migrate(pool);
     const db = new PostgresDatabase(pool);
-    if (role === "driver") db.fleet = new (await import("./fleet.js")).PostgresFleet(url, () => db.underWay);
+    if (role === "driver") db.fleet = new (await import("./fleet.js")).PostgresFleet(url, db);
     return db;
   } catch (cause) {
     await pool.end();
     if (cause instanceof CountersignError) throw cause;
-    // The address is never repeated, since it may hold a password.
     const message = `The PostgreSQL database cannot be opened: ${describe(cause)}. Check DATABASE_URL, and that the server is running.`;
     throw new CountersignError("database", message, { cause });
   }
@@ -50,9 +55,11 @@ export async function openPostgres(
 
 class PostgresDatabase implements Database {
   fleet: PostgresFleet | undefined;
+  trouble: string | undefined;
   readonly #pool: Pool;
   readonly #prepared = new Map<string, QueryConfig>();
   readonly #underWay = new Set<Promise<unknown>>();
+  #checking: Promise<unknown> | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(pool: Pool) {
@@ -71,6 +78,23 @@ class PostgresDatabase implements Database {
     const refused = await this.#connected((client) => this.#transact(client, statements));
     if (refused) throw refusalOf(refused);
     for (const statement of statements) statement.onCommit?.();
+  }
+
+  async probe(): Promise<void> {
+    const cleared = (): void => {
+      this.trouble = undefined;
+    };
+    await this.commit(PROBE).then(cleared, () => {});
+  }
+
+  /** Finds out whether there is trouble, which a replica with no work would not notice. */
+  check(): void {
+    if (this.trouble) return;
+    this.#checking ??= this.commit(PROBE)
+      .catch(() => {})
+      .then(() => {
+        this.#checking = undefined;
+      });
   }
 
   /** The server's log, standbys and backups are beyond our reach. */
@@ -118,7 +142,12 @@ class PostgresDatabase implements Database {
         client.release();
         return value;
       })
-      .catch((cause) => Promise.reject(new StorageError(describe(cause), { cause })));
+      .catch((cause) => {
+        const trouble = troubleOf(cause);
+        // One outage fails in several ways, and is told of once.
+        this.trouble ??= trouble;
+        throw new StorageError(trouble ?? describe(cause), { cause });
+      });
     const over: Promise<unknown> = result.catch(() => {}).then(() => this.#underWay.delete(over));
     this.#underWay.add(over);
     return result;
@@ -133,15 +162,4 @@ class PostgresDatabase implements Database {
     }
     return { ...query, values: params.map(acceptable) };
   }
-}
-
-/** PostgreSQL refuses a NUL in text, which JSON never holds raw, and a fraction of a millisecond in a time. */
-function acceptable(value: SqlValue): SqlValue {
-  if (typeof value === "number") return Math.trunc(value);
-  return value?.replaceAll("\0", "\uFFFD") ?? null;
-}
-
-/** A host with several addresses fails with one error for each. */
-function describe(error: unknown): string {
-  return messageOf(error instanceof AggregateError ? error.errors[0] : error);
 }
