@@ -34,6 +34,7 @@ Usage: countersign COMMAND
   backup FILE                Copy the database, while the server runs
   restore FILE               Put a backup in its place, and hold the backup's unfinished runs
   restore --hold             Hold the runs of a database that was restored in another way
+  db copy [FILE] [--to URL]  Move from SQLite to an empty PostgreSQL database
 
   ask QUESTION [--body TEXT] [--policy NAME] [--timeout 4h] [--key KEY]
                              Ask in Slack, wait, and exit 0 only on approval
@@ -60,6 +61,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["audit", async () => (await import("./commands/audit.js")).audit],
   ["backup", async () => (await import("./commands/backup.js")).backup],
   ["restore", async () => (await import("./commands/restore.js")).restore],
+  ["db", async () => (await import("./commands/db.js")).db],
   ["ask", async () => (await import("./commands/ask.js")).ask],
   ["mcp", async () => (await import("./commands/mcp.js")).mcp],
   ["tokens", async () => (await import("./commands/tokens.js")).tokens],

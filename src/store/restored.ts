@@ -2,6 +2,8 @@ import type { Database, Statement } from "./database.js";
 import { lastMark, setMark } from "./marks.js";
 
 const BACKUP = "backup";
+/** The mark of a SQLite file whose content has gone to PostgreSQL. */
+export const MOVED = "moved";
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** Says that the database is a copy from that time. A copy of a copy keeps the earlier time. */

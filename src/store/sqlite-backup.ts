@@ -16,7 +16,7 @@ import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { CountersignError, messageOf } from "../workflow/errors.js";
 import { makePrivate } from "./private-files.js";
-import { LAST_ACTIVITY, markAsBackup } from "./restored.js";
+import { LAST_ACTIVITY, MOVED, markAsBackup } from "./restored.js";
 import { datedName, formatOf, hasForeignLog, inspect, takeLock } from "./sqlite-files.js";
 
 const JOURNALS = ["-wal", "-journal"];
@@ -88,6 +88,7 @@ function markAndCheck(copy: string, takenAt: number | undefined): void {
   try {
     const { sql, params } = markAsBackup(takenAt ?? (db.prepare(LAST_ACTIVITY).pluck().get() as number));
     db.prepare(sql).run(...params);
+    db.prepare("DELETE FROM marks WHERE name = ?").run(MOVED);
     const verdict = db.pragma("integrity_check(1)", { simple: true });
     if (verdict !== "ok") throw new Error(`it is damaged (${verdict})`);
   } finally {

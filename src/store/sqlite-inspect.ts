@@ -5,7 +5,7 @@ import { CountersignError, messageOf } from "../workflow/errors.js";
 import type { Database, SqlValue } from "./database.js";
 import { migrations } from "./migrations.js";
 import { formatOf, hasForeignLog, openUntouched } from "./sqlite-files.js";
-import { troubleOf } from "./sqlite-trouble.js";
+import { refuseMoved, troubleOf } from "./sqlite-trouble.js";
 
 export interface SqliteFiles {
   /** The database's folder or, until that is made, the nearest one above it. */
@@ -53,6 +53,7 @@ export function inspectSqlite(path: string): { db: Database; current: boolean } 
       );
     db = openUntouched(path);
     db.pragma("query_only = ON");
+    if (formatOf(db) > 0) refuseMoved(db);
     const verdict = db.pragma("quick_check(1)", { simple: true });
     if (verdict !== "ok") throw new Sqlite.SqliteError(String(verdict), "SQLITE_CORRUPT");
     return { db: reader(db), current: formatOf(db) === migrations.length };

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { CountersignError } from "../workflow/errors.js";
+import { MOVED } from "./restored.js";
 
 /** A fault of the file or its disk, as opposed to one of a statement. */
 export interface Trouble {
@@ -47,5 +48,14 @@ export function refuseForeign(db: Sqlite.Database, path: string): void {
   throw new CountersignError(
     "database-foreign",
     `${path} is another program's SQLite file, and was left as it is. Set DATABASE_URL to a file of Countersign's own.`,
+  );
+}
+
+/** Its open reviews are also open on PostgreSQL, so each could pay or publish twice. */
+export function refuseMoved(db: Sqlite.Database): void {
+  if (!db.prepare("SELECT 1 FROM marks WHERE name = ?").get(MOVED)) return;
+  throw new CountersignError(
+    "database-moved",
+    `${db.name} has been copied to PostgreSQL. Set DATABASE_URL to that database. To go back to this file, stop every replica and run: countersign restore ${db.name}`,
   );
 }

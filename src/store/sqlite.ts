@@ -6,7 +6,7 @@ import { type Dialect, migrations } from "./migrations.js";
 import { makePrivate } from "./private-files.js";
 import { formatOf, hasForeignLog, inspect, setLogAside, takeLock } from "./sqlite-files.js";
 import { isBusy, scrubFile } from "./sqlite-scrub.js";
-import { refuseReadOnly, type Trouble, troubleOf } from "./sqlite-trouble.js";
+import { refuseMoved, refuseReadOnly, type Trouble, troubleOf } from "./sqlite-trouble.js";
 import { upgrade } from "./sqlite-upgrade.js";
 
 export const IN_MEMORY = ":memory:";
@@ -58,6 +58,7 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
         setLogAside(path);
       }
       const format = inspect(path, formatOf);
+      if (format > 0) inspect(path, refuseMoved);
       if (format > 0 && format < migrations.length)
         lock ??= takeLock(path, `An older Countersign is running on ${path}. Restart it as this release first.`);
     }
