@@ -18,8 +18,22 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/service/**", "test/browser/**"],
+          exclude: ["test/service/**", "test/browser/**", "test/postgres/**"],
           testTimeout: 30_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "postgres",
+          include: [
+            "test/{postgres,runtime,slack,http,audit,refund,limits}/*.test.ts",
+            "test/store/store.test.ts",
+            "test/cli/runs.test.ts",
+          ],
+          globalSetup: "test/postgres/setup.ts",
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
         },
       },
       {

@@ -29,7 +29,7 @@ const BELOW = {
 };
 
 /** Importing the library must not load these. */
-const HEAVY = /^(?:@slack\/|openai|@opentelemetry\/sdk|pg$|express$)/;
+const HEAVY = /^(?:@slack\/|openai|@opentelemetry\/sdk|pg$|bullmq$|express$)/;
 
 const IMPORT =
   /^(?:import|export)(?<erased> type)? [^"';]*?\bfrom ["'](?<from>.+?)["']|^import ["'](?<bare>.+?)["']|(?:\bimport\(\s*|^declare module )["'](?<later>.+?)["']/gm;

@@ -63,7 +63,7 @@ test.each([
 ])("a version whose stored %s was tampered with fails the page and is not shown", async (_, sql) => {
   const t = await recorded();
   const id = await t.cycle();
-  t.sql(sql);
+  await t.sql(sql);
   const { code, stdout, stderr } = await pageOf(t, id);
   expect(code).toBe(1);
   for (const output of [stdout, stderr]) expect(output).toMatch(/Not verified: entry 5 of run \w+ opened a version/);
@@ -73,7 +73,7 @@ test.each([
 test("a broken chain still gets a page, which says so", async () => {
   const t = await recorded();
   const id = await t.cycle();
-  t.sql("UPDATE audit SET facts = 'oops' WHERE seq = 2");
+  await t.sql("UPDATE audit SET facts = 'oops' WHERE seq = 2");
   expect(await pageOf(t, id)).toMatchObject({ code: 1, stdout: expect.stringContaining("Not verified: entry 2") });
 });
 

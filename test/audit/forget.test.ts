@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { forgetOlderThan, forgetRuns, verifyDatabase, verifyExport } from "../../src/runtime/audit/index.js";
 import { Engine } from "../../src/runtime/engine.js";
 import { countersign } from "../cli/support.js";
+import { columnsOf, notSqlite, storedIn } from "../support/database.js";
 import { step } from "../support/runtime.js";
 import { testSlack } from "../support/slack.js";
-import { bytesOf, recorded } from "./support.js";
+import { recorded } from "./support.js";
 
 const DAY = 86_400_000;
 
@@ -24,7 +25,7 @@ test("beside a running server, forgotten text is nowhere in the files and the re
   const isForgotten = (_, index) => index % 3 === 0;
   expect((await t.cli(["runs", "forget", ...ids.filter(isForgotten)])).code).toBe(0);
 
-  const left = new Set(bytesOf(t.database).match(/SECRET\d+X /g));
+  const left = new Set((await storedIn(t.database)).match(/SECRET\d+X /g));
   expect(left).toEqual(new Set(ids.map((_, index) => mark(index)).filter((_, index) => !isForgotten(_, index))));
   const verified = { ok: true, runs: 300, forgotten: 100 };
   expect(await verifyDatabase(t.db, seal)).toMatchObject(verified);
@@ -32,14 +33,14 @@ test("beside a running server, forgotten text is nowhere in the files and the re
   expect(await t.runtime.getRun(await t.cycle())).toMatchObject({ status: "completed" });
 });
 
-test("a stale copy that no row holds any more is removed too", async () => {
+test.skipIf(notSqlite)("a stale copy that no row holds any more is removed too", async () => {
   const t = await recorded();
   const id = await t.cycle("SECRET");
   // Page splits leave such copies only now and then. A connection that does not zero what it deletes always does.
-  t.sql("INSERT INTO notes VALUES (?, 'task', 'name', ?)", id, "SECRET".repeat(20_000));
-  t.sql("DELETE FROM notes");
+  await t.sql("INSERT INTO notes VALUES (?, 'task', 'name', ?)", id, "SECRET".repeat(20_000));
+  await t.sql("DELETE FROM notes");
   await t.cli(`runs forget ${id}`);
-  expect(bytesOf(t.database)).not.toContain("SECRET");
+  expect(await storedIn(t.database)).not.toContain("SECRET");
 });
 
 test("retainFor zeroes what it deletes", async () => {
@@ -49,7 +50,7 @@ test("retainFor zeroes what it deletes", async () => {
   await expect.poll(async () => (await t.runtime.audit(id)).at(-1).facts).toEqual({ reason: "retention" });
   await t.db.close();
   await t.runtime.close({ grace: 0 });
-  expect(bytesOf(t.database)).not.toContain("SECRET");
+  expect(await storedIn(t.database)).not.toContain("SECRET");
 });
 
 test("what passed through Slack's inbox and outbox goes too", async () => {
@@ -58,11 +59,11 @@ test("what passed through Slack's inbox and outbox goes too", async () => {
   await t.reply(t.ben, card, "less SECRET please");
   await t.reply(t.ben, card, "reject: too SECRET");
   const { id } = await t.run();
-  expect(bytesOf(t.database)).toContain("SECRET");
+  expect(await storedIn(t.database)).toContain("SECRET");
   const { stdout } = await countersign(`runs forget ${id} --json`, { env: { DATABASE_URL: t.database } });
   expect(JSON.parse(stdout)).toEqual({ forgotten: [id], copies: [], unsentNotes: 0 });
   await t.after(1000);
-  expect(bytesOf(t.database)).not.toContain("SECRET");
+  expect(await storedIn(t.database)).not.toContain("SECRET");
 });
 
 test("so do a stall, an effect's result and mail that still waits", async () => {
@@ -75,7 +76,10 @@ test("so do a stall, an effect's result and mail that still waits", async () => 
   expect(status).toBe("stalled");
   await t.runtime.cancel(id, { by: "ana" });
   const { inbox, outbox } = t.visitor;
-  t.sql("INSERT INTO posts (run_id, name, channel, tried_at, ts, digest) VALUES (?, 'card 1', 'C1', 0, '1.5', '')", id);
+  await t.sql(
+    "INSERT INTO posts (run_id, name, channel, tried_at, ts, digest) VALUES (?, 'card 1', 'C1', 0, '1.5', '')",
+    id,
+  );
   await t.db.commit([
     inbox.put({ id: "click", lane: "a", position: 1, runId: id, payload: "SECRET" }),
     inbox.put({ id: "reply", lane: "C1 1.5", position: 1, payload: "SECRET" }),
@@ -84,22 +88,22 @@ test("so do a stall, an effect's result and mail that still waits", async () => 
     outbox.put({ id: "note", lane: "c", position: 1, payload: "kept" }),
   ]);
   expect((await t.cli(`runs forget ${id}`)).stdout).toContain("still waiting for Slack (1)");
-  expect(bytesOf(t.database)).not.toContain("SECRET");
-  expect(t.sql("SELECT id FROM inbox WHERE payload IS NOT NULL UNION SELECT id FROM outbox")).toEqual([
-    { id: "note" },
-    { id: "other" },
-  ]);
+  expect(await storedIn(t.database)).not.toContain("SECRET");
+  expect(await t.sql("SELECT id FROM inbox WHERE payload IS NOT NULL UNION SELECT id FROM outbox ORDER BY id")).toEqual(
+    [{ id: "note" }, { id: "other" }],
+  );
 });
 
 test("every table that holds something of a run is emptied of it, or known to keep no content", async () => {
   const t = await recorded();
   const id = await t.cycle("x".repeat(500));
   await forgetRuns(t.visitor, [id], "ops");
-  const tables = t.sql("SELECT m.name FROM sqlite_schema m, pragma_table_info(m.name) c WHERE c.name = 'run_id'");
-  const holding = tables
-    .map(({ name }) => name)
-    .filter((name) => t.sql(`SELECT 1 FROM ${name} WHERE run_id = ?`, id).length);
-  expect(holding).toEqual(["audit", "unsealed"]);
+  const holding = [];
+  for (const { table_name, column_name } of await columnsOf(t.database)) {
+    if (column_name !== "run_id") continue;
+    if ((await t.sql(`SELECT 1 FROM ${table_name} WHERE run_id = ?`, id)).length) holding.push(table_name);
+  }
+  expect(holding.sort()).toEqual(["audit", "unsealed"]);
 });
 
 test("nothing is forgotten unless every run named has ended", async () => {
@@ -122,7 +126,7 @@ test("a late reply is recorded without its words, and forgetting twice is record
     { kind: "run.forgotten", actor: "cli:ops", facts: { reason: "request" } },
     { kind: "response.refused", actor: "ben", content: undefined },
   ]);
-  expect(bytesOf(t.database)).not.toContain("SECRET");
+  expect(await storedIn(t.database)).not.toContain("SECRET");
   expect(await verifyDatabase(t.db)).toMatchObject({ ok: true, forgotten: 1 });
 });
 
@@ -136,28 +140,34 @@ test("runs that share the content through a resume are named", async () => {
   expect((await t.cli(`runs forget ${first.id}`)).stdout).toContain(`still hold some of it: ${third.id}.`);
 });
 
-test("a reader that keeps old pages alive makes forgetting fail aloud, and it can be repeated", async () => {
-  const t = await recorded();
-  const id = await t.cycle("SECRET");
-  const reader = new Sqlite(t.database);
-  reader.exec("BEGIN; SELECT * FROM runs");
-  const { code, stderr } = await t.cli(`runs forget ${id}`);
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/traces .* still reading .* again/)]);
-  reader.close();
-  expect((await t.cli(`runs forget ${id}`)).code).toBe(0);
-  expect(bytesOf(t.database)).not.toContain("SECRET");
-});
+test.skipIf(notSqlite)(
+  "a reader that keeps old pages alive makes forgetting fail aloud, and it can be repeated",
+  async () => {
+    const t = await recorded();
+    const id = await t.cycle("SECRET");
+    const reader = new Sqlite(t.database);
+    reader.exec("BEGIN; SELECT * FROM runs");
+    const { code, stderr } = await t.cli(`runs forget ${id}`);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/traces .* still reading .* again/)]);
+    reader.close();
+    expect((await t.cli(`runs forget ${id}`)).code).toBe(0);
+    expect(await storedIn(t.database)).not.toContain("SECRET");
+  },
+);
 
-test("while another process holds the write lock, commits wait and the event loop goes on", async () => {
-  const t = await recorded();
-  const other = new Sqlite(t.database);
-  other.exec("BEGIN IMMEDIATE");
-  const started = t.start("launch");
-  for (let turn = 0; turn < 5; turn++) await new Promise(setImmediate);
-  expect(await t.runtime.listRuns()).toEqual([]);
-  other.close();
-  expect(await started).toMatchObject({ status: "waiting" });
-});
+test.skipIf(notSqlite)(
+  "while another process holds the write lock, commits wait and the event loop goes on",
+  async () => {
+    const t = await recorded();
+    const other = new Sqlite(t.database);
+    other.exec("BEGIN IMMEDIATE");
+    const started = t.start("launch");
+    for (let turn = 0; turn < 5; turn++) await new Promise(setImmediate);
+    expect(await t.runtime.listRuns()).toEqual([]);
+    other.close();
+    expect(await started).toMatchObject({ status: "waiting" });
+  },
+);
 
 test("retention forgets what ended before the limit, and does not read it again", async () => {
   const t = await recorded();

@@ -3,7 +3,7 @@ import { auditWorkspace, sealRuns, verifyDatabase, WORKSPACE } from "../../src/r
 import { auditOf } from "../../src/store/audit.js";
 import { Conflict } from "../../src/store/database.js";
 import { lastMark, setMark } from "../../src/store/marks.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { connect } from "../support/database.js";
 import { recorded } from "./support.js";
 
 const sealedRuns = async (db) => (await auditOf(db, WORKSPACE)).map(({ facts }) => facts.heads.map(([run]) => run));
@@ -48,14 +48,13 @@ test("many runs are sealed a page at a time", async () => {
 
 test("writers on two connections each get their place in the workspace chain", async () => {
   const t = await recorded();
-  const other = openSqlite(t.database, "visitor");
+  const other = await connect(t.database);
   const names = [..."abcdefgh"];
   await Promise.all(
     names.map((actor, index) =>
       auditWorkspace(index % 2 ? t.db : other, 5, { kind: "stand-in.named", actor }, [setMark(actor, index)]),
     ),
   );
-  await other.close();
   expect((await auditOf(t.db, WORKSPACE)).map(({ actor }) => actor).sort()).toEqual(names);
   expect(await lastMark(t.db, "h")).toBe(7);
   expect(await verifyDatabase(t.db)).toMatchObject({ ok: true, entries: 8 });

@@ -1,18 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { onTestFinished } from "vitest";
 import { exportAudit, sealRuns } from "../../src/runtime/audit/index.js";
 import { Engine } from "../../src/runtime/engine.js";
-import { openSqlite } from "../../src/store/sqlite.js";
 import { countersign } from "../cli/support.js";
-import { announcements, testRuntime } from "../support/runtime.js";
+import { connect } from "../support/database.js";
+import { announcements, tempDir, testRuntime } from "../support/runtime.js";
 
 /** A running runtime, a second connection to its database as another process would have, and the command line. */
 export async function recorded(workflows = [announcements().flow], options = {}) {
   const t = await testRuntime(workflows, options);
-  const db = openSqlite(t.database, "visitor");
-  onTestFinished(() => db.close());
-  const cwd = dirname(t.database);
+  const db = await connect(t.database);
+  const cwd = tempDir();
   const env = { DATABASE_URL: t.database, SLACK_BOT_TOKEN: "xoxb-1", USER: "ops" };
   return Object.assign(t, {
     db,
@@ -35,9 +31,4 @@ export async function collect(items) {
   const all = [];
   for await (const item of items) all.push(item);
   return all;
-}
-
-export function bytesOf(database) {
-  const files = ["", "-wal", "-shm"].map((suffix) => database + suffix).filter(existsSync);
-  return files.map((file) => readFileSync(file, "latin1")).join("");
 }

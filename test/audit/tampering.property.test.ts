@@ -17,12 +17,14 @@ async function sealedRecord() {
   await t.answer(waiting.requests[0], "revise", { feedback: "warmer" });
   await t.cycle("second");
   const seal = await t.seal();
-  const inserts = ["runs", "audit"].flatMap((table) =>
-    t.sql(`SELECT * FROM ${table}`).map((row) => ({
-      sql: `INSERT INTO ${table} VALUES (${Object.keys(row).map(() => "?")})`,
-      params: Object.values(row),
-    })),
-  );
+  const inserts = [];
+  for (const table of ["runs", "audit"]) {
+    for (const row of await t.sql(`SELECT * FROM ${table}`))
+      inserts.push({
+        sql: `INSERT INTO ${table} VALUES (${Object.keys(row).map(() => "?")})`,
+        params: Object.values(row),
+      });
+  }
   const copy = async () => {
     const db = openSqlite(IN_MEMORY, "driver");
     await db.commit(inserts);

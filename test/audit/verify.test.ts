@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { expect, test } from "vitest";
 import { verifyDatabase, verifyExport } from "../../src/runtime/audit/index.js";
 import { insertRow, rowAfter, wholeChain } from "../../src/store/audit.js";
+import { openSqlite } from "../../src/store/sqlite.js";
 import { countersign, folderWith, writeFiles } from "../cli/support.js";
 import { recorded } from "./support.js";
 
@@ -26,7 +27,7 @@ test("the result says what was and was not checked", async () => {
 test("a bad entry is named, and the exit code is 1", async () => {
   const t = await recorded();
   const id = await t.cycle();
-  t.sql("UPDATE audit SET actor = 'cy' WHERE seq >= 4");
+  await t.sql("UPDATE audit SET actor = 'cy' WHERE seq >= 4");
   const { code, stdout } = await t.cli("audit verify");
   expect([code, stdout.split("\n")[0]]).toEqual([1, `Not verified: entry 4 of run ${id} does not match its hash.`]);
   expect(JSON.parse((await t.cli("audit verify --json")).stdout)).toMatchObject({ ok: false, run: id, seq: 4 });
@@ -38,9 +39,9 @@ test("before any seal, the run's own row shows a cut or an added entry", async (
   const last = (await wholeChain(t.db, id)).at(-1);
   await t.db.commit([insertRow(rowAfter(last, last.at, { kind: "response.accepted" }))]);
   expect(await verifyDatabase(t.db)).toMatchObject({ ok: false, seq: last.seq + 1 });
-  t.sql("DELETE FROM audit WHERE seq >= ?", last.seq);
+  await t.sql("DELETE FROM audit WHERE seq >= ?", last.seq);
   expect(await verifyDatabase(t.db)).toMatchObject({ ok: false, seq: last.seq });
-  t.sql("DELETE FROM audit");
+  await t.sql("DELETE FROM audit");
   expect(await verifyDatabase(t.db)).toMatchObject({ ok: false, run: id, seq: 1 });
 });
 
@@ -48,8 +49,8 @@ test("a sealed run that is gone without trace is missed, also in a period's expo
   const t = await recorded();
   const [gone] = [await t.cycle(), await t.cycle()];
   await t.seal();
-  t.sql("DELETE FROM audit WHERE run_id = ?", gone);
-  t.sql("DELETE FROM runs WHERE id = ?", gone);
+  await t.sql("DELETE FROM audit WHERE run_id = ?", gone);
+  await t.sql("DELETE FROM runs WHERE id = ?", gone);
   const missed = { ok: false, run: gone, seq: 1 };
   expect(await verifyDatabase(t.db)).toMatchObject(missed);
   expect(await verifyExport(await t.exported())).toMatchObject(missed);
@@ -62,8 +63,8 @@ test("a database put back to an earlier state fails only against a later seal", 
   const early = await t.seal();
   const id = await t.cycle();
   const late = await t.seal();
-  t.sql("DELETE FROM audit WHERE run_id = ? OR hash = ?", id, late.split(":")[1]);
-  t.sql("DELETE FROM runs WHERE id = ?", id);
+  await t.sql("DELETE FROM audit WHERE run_id = ? OR hash = ?", id, late.split(":")[1]);
+  await t.sql("DELETE FROM runs WHERE id = ?", id);
   expect((await t.cli(`audit verify --seal ${early}`)).code).toBe(0);
   const { code, stdout } = await t.cli(`audit verify --seal ${late}`);
   expect(code).toBe(1);
@@ -95,6 +96,7 @@ test("an export is verified with no database, also after an editor has saved it"
 
 test("a file that cannot be verified is told apart from one that fails", async () => {
   const t = await recorded();
+  await openSqlite(join(t.cwd, "runs.db"), "driver").close();
   const id = await t.cycle();
   await t.cli("audit export --output a.csv");
   await t.cli(`audit export --run ${id} --output a.html`);

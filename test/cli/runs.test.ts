@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { openRuntime } from "countersign";
 import { scriptedModel } from "countersign/testing";
 import { expect, test } from "vitest";
@@ -10,7 +10,7 @@ import { countersign, folderWith, writeFiles } from "./support.js";
 async function besideServer(options) {
   const t = await testSlack(options);
   const env = { DATABASE_URL: t.database, SLACK_BOT_TOKEN: "xoxb-1", USER: "ops" };
-  const runs = (line) => countersign(`runs ${line}`, { cwd: dirname(t.database), env });
+  const runs = (line) => countersign(`runs ${line}`, { env });
   const json = async (line) => JSON.parse((await runs(`${line} --json`)).stdout);
   return { t, runs, json, noticed: () => t.after(1000) };
 }

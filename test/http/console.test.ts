@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { CONSOLE_ENDPOINTS } from "../../src/http/console/index.js";
 import { revokeToken } from "../../src/http/tokens.js";
+import { notSqlite } from "../support/database.js";
 import { addRuns } from "../support/many-runs.js";
 import { step } from "../support/runtime.js";
 import { eventsOf, testApi } from "./support.js";
@@ -95,21 +96,24 @@ test("the chat is for admins, runs no tool that needs approval, and keeps a rehe
   expect(await t.runtime.listRuns()).toEqual([]);
 });
 
-test("among 100,000 runs, each page of each list reads its own rows, from an index and in order", async () => {
-  const t = await testApi();
-  const admin = await t.caller("boss", ["admin"]);
-  addRuns(t.database, 100_000);
-  const query = vi.spyOn(t.app.engine.db, "query");
-  const db = new Sqlite(t.database, { readonly: true });
-  onTestFinished(() => db.close());
+test.skipIf(notSqlite)(
+  "among 100,000 runs, each page of each list reads its own rows, from an index and in order",
+  async () => {
+    const t = await testApi();
+    const admin = await t.caller("boss", ["admin"]);
+    addRuns(t.database, 100_000);
+    const query = vi.spyOn(t.app.engine.db, "query");
+    const db = new Sqlite(t.database, { readonly: true });
+    onTestFinished(() => db.close());
 
-  for (const filter of ["", "status=waiting", "workflow=rare", "workflow=rare&status=completed", "stalled=true"]) {
-    const { next } = await admin.read(`/runs?${filter}`);
-    query.mockClear();
-    expect((await admin.read(`/runs?${filter}&cursor=${next}`)).runs).toHaveLength(50);
-    const rows = await Promise.all(query.mock.results.map(({ value }) => value));
-    expect(rows.flat().length).toBeLessThan(filter.startsWith("stalled") ? 210 : 60);
-    const plans = query.mock.calls.flatMap(([sql, params]) => db.prepare(`EXPLAIN QUERY PLAN ${sql}`).all(...params));
-    expect(plans.map(({ detail }) => detail).filter((detail) => /SCAN runs|TEMP B-TREE/.test(detail))).toEqual([]);
-  }
-});
+    for (const filter of ["", "status=waiting", "workflow=rare", "workflow=rare&status=completed", "stalled=true"]) {
+      const { next } = await admin.read(`/runs?${filter}`);
+      query.mockClear();
+      expect((await admin.read(`/runs?${filter}&cursor=${next}`)).runs).toHaveLength(50);
+      const rows = await Promise.all(query.mock.results.map(({ value }) => value));
+      expect(rows.flat().length).toBeLessThan(filter.startsWith("stalled") ? 210 : 60);
+      const plans = query.mock.calls.flatMap(([sql, params]) => db.prepare(`EXPLAIN QUERY PLAN ${sql}`).all(...params));
+      expect(plans.map(({ detail }) => detail).filter((detail) => /SCAN runs|TEMP B-TREE/.test(detail))).toEqual([]);
+    }
+  },
+);

@@ -5,6 +5,7 @@ import { executor, humanReview, question, workflow } from "countersign";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { RunPage, RunView } from "../../src/http/api/run-schemas.js";
+import { notSqlite } from "../support/database.js";
 import { labels, REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, eventsOf, testApi } from "./support.js";
 
@@ -96,7 +97,7 @@ test("cursors lead through every filter, and a token's lists read only its own i
   const query = db.query.bind(db);
   const plans = new Set();
   db.query = async (sql, params) => {
-    if (/FROM runs .*ORDER BY/.test(sql))
+    if (!notSqlite && /FROM runs .*ORDER BY/.test(sql))
       for (const { detail } of await query(`EXPLAIN QUERY PLAN ${sql}`, params)) plans.add(detail);
     return query(sql, params);
   };
@@ -112,11 +113,12 @@ test("cursors lead through every filter, and a token's lists read only its own i
   expect(await listed("workflow=approval&status=waiting")).toEqual([4, 0]);
   expect(await listed("stalled=true")).toEqual([0, 1, 3, 4]);
   expect(await listed("stalled=true&workflow=draft")).toEqual([1, 3]);
+  if (notSqlite) return;
   expect(plans.size).toBeGreaterThan(0);
   for (const plan of plans) expect(plan).toMatch(/INDEX runs_by_program\w* \(requester=\?/);
 });
 
-test("a run that no token started is in no index of the API's", async () => {
+test.skipIf(notSqlite)("a run that no token started is in no index of the API's", async () => {
   const t = await testApi();
   await t.done(t.runtime.start("draft", DRAFT.input, { by: "U0ANA" }));
   const filled = await t.app.engine.db.query(

@@ -137,7 +137,7 @@ describe("tokens per day", () => {
     expect(run.stall.message).toContain("limits.tokensPerDay is 100");
     expect((await t.start("no model", "plain")).status).toBe("completed");
     expect((await t.advance(run.id, 15 * 60 * 60_000)).status).toBe("completed");
-    expect(t.sql("SELECT tokens FROM token_days ORDER BY day")).toEqual([{ tokens: 120 }, { tokens: 60 }]);
+    expect(await t.sql("SELECT tokens FROM token_days ORDER BY day")).toEqual([{ tokens: 120 }, { tokens: 60 }]);
   });
 
   test("a raised limit lets it go on at once", async () => {
@@ -170,8 +170,7 @@ describe("tokens per day", () => {
     await paused.reached;
     expect((await t.start("next")).stall.cause).toBe("daily-tokens");
     await t.runtime.cancel(id, { by: "ana" });
-    await until(() => t.sql("SELECT * FROM token_days").length > 0);
-    expect(t.sql("SELECT tokens FROM token_days")).toEqual([{ tokens: 120 }]);
+    await expect.poll(() => t.sql("SELECT tokens FROM token_days"), { timeout: 20_000 }).toEqual([{ tokens: 120 }]);
   });
 
   test("an effect that has begun may finish", async () => {

@@ -1,4 +1,3 @@
-import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { usageLine } from "../../src/cli/subcommands/usage.js";
@@ -6,22 +5,20 @@ import { offersOf } from "../../src/runtime/subcommands.js";
 import refund from "../../workflows/refund/index.js";
 import { listingOf, merge } from "../../workflows/refund/orders/listing.js";
 import { standingOf } from "../../workflows/refund/orders/standing.js";
+import { sql } from "../support/database.js";
 import { gate } from "../support/runtime.js";
 import { DAY, SHEET, shop } from "./support.js";
 
 const many = (count, total) => SHEET + Array.from({ length: count }, (_, n) => `ORD-${n},${total},USD,0\n`).join("");
 
-function storedRows({ database }) {
-  const db = new Sqlite(database, { readonly: true });
-  const count = db.prepare("SELECT count(*) FROM records WHERE collection = 'refund-orders'").pluck().get();
-  db.close();
-  return count;
+async function storedRows({ database }) {
+  return (await sql(database, "SELECT count(*) AS n FROM records WHERE collection = 'refund-orders'"))[0].n;
 }
 
 test("importing again updates the orders that it names, keeps the rest, and leaves one record to each", async () => {
   const s = await shop({ orders: `${SHEET}#A-1,10,USD,0\nB-1,20,EUR,5` });
   expect((await s.import(`${SHEET}a-1,15,USD,1\nC-1,500,JPY,0\na-1,15,USD,1`)).text).toContain("Imported 2 orders");
-  expect([await s.show("#A-1"), await s.show("b-1"), storedRows(s)]).toMatchObject([
+  expect([await s.show("#A-1"), await s.show("b-1"), await storedRows(s)]).toMatchObject([
     { total: 1500, refunded: 100 },
     { id: "B-1", currency: "EUR", total: 2000, refunded: 500 },
     3,
@@ -47,7 +44,7 @@ test.each([
 ])("%s in the last row imports nothing and leaves nothing behind", async (_, row, cause) => {
   const s = await shop({ orders: `${SHEET}ORD-1,100,USD,0` });
   await expect(s.import(many(8000, 5) + row)).rejects.toThrow(cause);
-  expect([(await s.show()).total, storedRows(s)]).toEqual([10_000, 1]);
+  expect([(await s.show()).total, await storedRows(s)]).toEqual([10_000, 1]);
 });
 
 test("staged rows do not count, and a second import overtakes the first whole", async () => {
@@ -62,11 +59,11 @@ test("staged rows do not count, and a second import overtakes the first whole", 
   };
   const slow = s.import(many(5000, 5)).catch((error) => error.message);
   await pause.reached;
-  expect([storedRows(s), (await s.show()).total]).toEqual([2001, 10_000]);
+  expect([await storedRows(s), (await s.show()).total]).toEqual([2001, 10_000]);
   await s.import(`${SHEET}ORD-2,70,USD,0`);
   pause.open();
   expect(await slow).toContain("nothing was taken from this file");
-  expect([(await s.show()).total, (await s.show("ORD-2")).total, storedRows(s)]).toEqual([10_000, 7000, 2]);
+  expect([(await s.show()).total, (await s.show("ORD-2")).total, await storedRows(s)]).toEqual([10_000, 7000, 2]);
 });
 
 test("rows in no order are stored in the order of their keys, so that a commit touches few pages", async () => {

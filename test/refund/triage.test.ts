@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { scriptedModel } from "countersign/testing";
 import { describe, expect, test } from "vitest";
 import refund from "../../workflows/refund/index.js";
 import { mentionsIn } from "../../workflows/refund/triage/mentions.js";
+import { storedIn } from "../support/database.js";
 import { gate } from "../support/runtime.js";
 import { GENERAL, labels, textOf } from "../support/slack.js";
 import { localStripe } from "../support/stripe.js";
@@ -118,7 +118,7 @@ test("personal data in a ticket or in feedback reaches neither the model, the da
   await s.reply(s.ben, await s.ticket("order ORD-1, sam@example.com, 4242 4242 4242 4242"), "ask kim@example.com");
   expect(s.text()).toContain("order ORD-1, [email], [card]");
   await s.stop();
-  const everywhere = JSON.stringify([s.model.requests, s.logs, s.cards()]) + readFileSync(s.database, "latin1");
+  const everywhere = JSON.stringify([s.model.requests, s.logs, s.cards()]) + (await storedIn(s.database));
   expect(everywhere).toContain("ask [email]");
   expect(everywhere).not.toMatch(/@example|4242 4242/);
 });

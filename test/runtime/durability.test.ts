@@ -3,6 +3,7 @@ import { agent, branches, executor, humanReview, openRuntime, StepError, workflo
 import { fakeClock, scriptedModel } from "countersign/testing";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { failWrites, notSqlite } from "../support/database.js";
 import { announcements, gate, reviewOf, step, testRuntime } from "../support/runtime.js";
 
 const start = step("start", (value) => value);
@@ -104,7 +105,7 @@ describe("failures", () => {
     ]);
     const { id } = await t.runtime.start("flow", null, { by: "ana" });
     await crash.reached;
-    while (t.sql("SELECT 1 FROM notes").length === 0) await nextTurn();
+    while ((await t.sql("SELECT 1 FROM notes")).length === 0) await nextTurn();
     await t.restart();
     expect((await t.runtime.settled(id)).status).toBe("stalled");
     await t.restart();
@@ -220,7 +221,7 @@ describe("checkpoints", () => {
     const t = await testRuntime([flow]);
     let run = await t.start("launch");
     for (const feedback of ["a", "b"]) run = await t.answer(run.requests[0], "revise", { feedback });
-    t.sql(damage);
+    await t.sql(damage);
     await t.restart();
     expect(await t.runtime.respond(run.requests[0].id, { decision: "approve", by: "ben" })).toMatchObject({
       reason: "damaged",
@@ -231,28 +232,26 @@ describe("checkpoints", () => {
 
   test("a failed save stalls the run, which goes on once saving works", async () => {
     const t = await testRuntime([announcements().flow]);
-    t.sql(
-      "CREATE TRIGGER full BEFORE INSERT ON checkpoints WHEN NEW.step > 0 BEGIN SELECT RAISE(ABORT, 'disk full'); END",
-    );
+    const mend = await failWrites(t.database, "INSERT", "checkpoints", "NEW.step > 0");
     const run = await t.start("launch");
     expect(run).toMatchObject({
       status: "stalled",
       requests: [],
       stall: { cause: "storage", message: expect.stringContaining("disk full") },
     });
-    t.sql("DROP TRIGGER full");
+    await mend();
     expect(await t.advance(run.id, 5000)).toMatchObject({ status: "waiting" });
   });
 
   test("even if the stall cannot be saved either", async () => {
     const { flow, written } = announcements();
     const t = await testRuntime([flow]);
-    t.sql("CREATE TRIGGER full BEFORE UPDATE ON runs BEGIN SELECT RAISE(ABORT, 'disk full'); END");
+    const mend = await failWrites(t.database, "UPDATE", "runs", "NEW.step > 0 OR NEW.status <> 'running'");
     const run = await t.start("launch");
     expect(run.stall.cause).toBe("storage");
     await t.advance(run.id, 1000);
     expect(written).toHaveLength(1);
-    t.sql("DROP TRIGGER full");
+    await mend();
     await t.advance(run.id, 1000);
     expect(await t.advance(run.id, 5000)).toMatchObject({ status: "waiting" });
   });
@@ -266,8 +265,8 @@ describe("checkpoints", () => {
     ]);
     expect((await t.answer((await t.start({ text })).requests[0], "approve")).outputs).toEqual([{ text }]);
     // Once as the subject, and once inside the JSON that this review shows.
-    expect(t.sql("SELECT count(*) AS n FROM parts WHERE text LIKE '%All work%'")).toEqual([{ n: 2 }]);
-    expect(t.sql("SELECT max(length(data)) < 500 AS small FROM checkpoints")).toEqual([{ small: 1 }]);
+    expect(await t.sql("SELECT count(*) AS n FROM parts WHERE text LIKE '%All work%'")).toEqual([{ n: 2 }]);
+    expect((await t.sql("SELECT max(length(data)) AS longest FROM checkpoints"))[0].longest).toBeLessThan(500);
   });
 
   test("resuming makes a new run that names its parent, keeps its requester and cancels it", async () => {
@@ -386,7 +385,7 @@ test("runs are listed oldest first", async () => {
   ]);
 });
 
-test("a second runtime on one database is refused, and the first is unharmed", async () => {
+test.skipIf(notSqlite)("a second runtime on one database is refused, and the first is unharmed", async () => {
   const t = await testRuntime([announcements().flow]);
   await expect(openRuntime({ database: t.database, workflows: [] })).rejects.toThrow("already driving");
   expect((await t.start("launch")).status).toBe("waiting");

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { executor, question, records, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { onInsert, sql, storedIn } from "../support/database.js";
 import { refunds, reviewOf, step, testRuntime } from "../support/runtime.js";
 import { GENERAL, labels, testSlack, textOf } from "../support/slack.js";
 
@@ -67,13 +67,8 @@ test("what a workflow cleans is never stored, by whichever way it was typed", as
     .build();
   const t = await testSlack({ workflows: [flow] });
   // Freed pages are zeroed, so only a trigger can tell what passed through.
-  const spy = [
-    "CREATE TABLE seen (text)",
-    ...["inbox", "outbox"].map(
-      (box) => `CREATE TRIGGER spy_${box} AFTER INSERT ON ${box} BEGIN INSERT INTO seen VALUES (NEW.payload); END`,
-    ),
-  ];
-  await t.app.engine.db.commit(spy.map((sql) => ({ sql, params: [] })));
+  await sql(t.database, "CREATE TABLE seen (payload TEXT)");
+  for (const box of ["inbox", "outbox"]) await onInsert(t.database, box, "INSERT INTO seen VALUES (NEW.payload)");
 
   const card = await t.draft("a secret1");
   await t.reply(t.ben, card, "b secret2");
@@ -83,7 +78,7 @@ test("what a workflow cleans is never stored, by whichever way it was typed", as
   await t.runtime.respond((await t.run()).requests[0].id, { decision: "revise", feedback: "e secret5", by: "U0BEN" });
   await t.runtime.start("draft", "f secret6", { by: "U0ANA" });
   await t.stop();
-  const stored = readFileSync(t.database, "latin1");
+  const stored = await storedIn(t.database);
   expect(stored).not.toMatch(/secret\d/);
   for (const letter of "abcdef") expect(stored).toContain(`${letter} [gone]`);
 });

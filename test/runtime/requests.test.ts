@@ -94,7 +94,7 @@ describe("a sub-workflow", () => {
     expect((await t.runtime.settled(run.id)).requests).toMatchObject([{ id: `${run.id}.2`, subject: "text!" }]);
     expect((await t.answer(run.requests[0], "approve")).outputs).toEqual(["after text!"]);
     expect(ran).toEqual(["enter", "between"]);
-    expect(t.sql("SELECT * FROM notes")).toEqual([]);
+    expect(await t.sql("SELECT * FROM notes")).toEqual([]);
   });
 
   test("run twice at once keeps each one's versions, state and effects apart", async () => {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { branches, executor, workflow } from "countersign";
 import { fakeClock } from "countersign/testing";
 import fc from "fast-check";
@@ -6,8 +5,9 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
-import { openSqlite } from "../../src/store/sqlite.js";
-import { reviewOf, step, tempDir } from "../support/runtime.js";
+import { openDatabase } from "../../src/store/open.js";
+import { newDatabase } from "../support/database.js";
+import { reviewOf, step } from "../support/runtime.js";
 
 const { shape } = fc.letrec((tie) => {
   const pair = (kind) =>
@@ -133,7 +133,7 @@ async function play(root, database, crashes) {
   const clock = fakeClock();
   let [commits, restarts] = [0, 0];
   for (; ; restarts++) {
-    const db = openSqlite(database, "driver");
+    const db = await openDatabase(database, "driver");
     const never = new Promise(() => {});
     let dead = false;
     let die: () => void;
@@ -141,6 +141,7 @@ async function play(root, database, crashes) {
       die = resolve;
     });
     const mortal = {
+      fleet: db.fleet,
       query: (...args) => (dead ? never : db.query(...args)),
       close: () => db.close(),
       async commit(statements) {
@@ -183,7 +184,6 @@ async function finish(runtime) {
 }
 
 test("a random graph that is restarted at random commits gives the outputs and effects of an uninterrupted run", async () => {
-  const dir = tempDir();
   let [cases, restarts] = [0, 0];
   const crashes = fc.array(fc.tuple(fc.integer({ min: 1, max: 60 }), fc.constantFrom("before", "after")), {
     minLength: 3,
@@ -192,7 +192,8 @@ test("a random graph that is restarted at random commits gives the outputs and e
   await fc.assert(
     fc.asyncProperty(shape, crashes, async (root, points) => {
       const calm = await play(root, ":memory:", new Map());
-      const rough = await play(root, join(dir, `${++cases}.db`), new Map(points));
+      const rough = await play(root, await newDatabase(), new Map(points));
+      cases++;
       expect(calm).toMatchObject({ status: "completed" });
       expect({ ...rough, restarts: 0 }).toEqual(calm);
       restarts += rough.restarts;

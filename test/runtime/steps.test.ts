@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { agent, Rejection, StepError, tool, workflow } from "countersign";
 import { scriptedModel } from "countersign/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { storedIn } from "../support/database.js";
 import { announcements, gate, reviewOf, step, testRuntime } from "../support/runtime.js";
 
 const writer = agent({ name: "writer", instructions: "Write." });
@@ -79,7 +79,7 @@ test("model calls, tokens and attempts are kept over a failure, a stall, a pause
     model.requests[2].messages.map(({ content }) => content),
   );
   expect(mail).toMatchObject({ ms: 600, usage: { inputTokens: usage.inputTokens, outputTokens: usage.outputTokens } });
-  expect(t.sql("SELECT * FROM notes")).toEqual([]);
+  expect(await t.sql("SELECT * FROM notes")).toEqual([]);
 });
 
 test("the model calls of a nested workflow belong to the step that runs it", async () => {
@@ -125,11 +125,11 @@ test("a long text is stored once, however many steps and prompts hold it, and is
   const t = await testRuntime([flow], { model: scriptedModel([draft, "A telling verdict"]) });
   const { id } = await t.start("go");
   expect((await t.runtime.steps(id))[1].calls[0].messages[1].content).toBe(draft);
-  expect(t.sql("SELECT digest FROM parts WHERE text LIKE '%telling draft%'")).toHaveLength(1);
+  expect(await t.sql("SELECT digest FROM parts WHERE text LIKE '%telling draft%'")).toHaveLength(1);
 
   await t.runtime.forget([id], { by: "admin" });
   expect(await t.runtime.steps(id)).toEqual([]);
-  expect(readFileSync(t.database, "latin1")).not.toContain("telling");
+  expect(await storedIn(t.database)).not.toContain("telling");
 });
 
 test("what only the history would hold is cleaned first", async () => {
@@ -145,5 +145,5 @@ test("what only the history would hold is cleaned first", async () => {
   expect(first.sent).toEqual([{ order: 7, email: "[email]" }]);
   expect(first.calls[0].messages[1].content).toBe("The customer is [email]");
   await t.runtime.close();
-  expect(readFileSync(t.database, "latin1")).not.toContain("ana@example.com");
+  expect(await storedIn(t.database)).not.toContain("ana@example.com");
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { failWrites } from "../support/database.js";
 import { gate } from "../support/runtime.js";
 import { GENERAL, labels, NEWS, testSlack, textOf } from "../support/slack.js";
 import { longDraft } from "./text/long-draft.js";
@@ -58,9 +59,7 @@ describe.each(["socket", "http"])("in %s mode", (mode) => {
   test("nothing is acknowledged that could not be stored", async () => {
     const t = await testSlack({ mode, ackPatienceMs: 1000 });
     const card = await t.draft();
-    await t.app.engine.db.commit([
-      { sql: "CREATE TRIGGER full BEFORE INSERT ON inbox BEGIN SELECT RAISE(ABORT, 'disk full'); END", params: [] },
-    ]);
+    await failWrites(t.database, "INSERT", "inbox");
     const acks = await Promise.all([
       t.ana.command(GENERAL, "/draft more"),
       t.ben.click(card, "Approve"),

@@ -1,6 +1,7 @@
 import { StepError } from "countersign";
 import { describe, expect, test } from "vitest";
 import { METHODS } from "../../src/slack/methods.js";
+import { makeReadOnly } from "../support/database.js";
 import { GENERAL, labels, NEWS, testSlack, textOf } from "../support/slack.js";
 
 const MINUTE = 60_000;
@@ -171,12 +172,10 @@ test("a rate-limited channel with a long queue delays neither another channel no
 test("while the database takes no writes, a note is not sent again and again, and the log says so once", async () => {
   const t = await testSlack();
   const card = await t.draft();
-  // SQLite obeys this as it is prepared. That it then returns no rows is of no matter.
-  const readOnly = (state) => t.app.engine.db.query(`PRAGMA query_only = ${state}`).catch(() => {});
   const noting = t.slack.fault("response_url", { hold: "after", times: 1 });
   await t.ana.click(card, "Approve");
   await t.slack.until(() => noting.hits);
-  await readOnly("ON");
+  const mend = await makeReadOnly(t.database, t.app.engine.db);
   await t.done(noting.release());
   const [notes, logged] = [t.ana.notes().length, t.logs.length];
   await t.ben.reply(GENERAL, card.ts, "approve", { deliver: false });
@@ -186,7 +185,7 @@ test("while the database takes no writes, a note is not sent again and again, an
     "database",
     [{ level: "error", message: expect.stringContaining("is read-only") }],
   ]);
-  await readOnly("OFF");
+  await mend();
   await t.after(1000);
   await t.slack.until(() => t.published().length);
   expect(t.app.trouble()).toBeUndefined();

@@ -11,6 +11,7 @@ import { Conflict } from "../../src/store/database.js";
 import { Parts } from "../../src/store/parts.js";
 import { openSqlite } from "../../src/store/sqlite.js";
 import { storable } from "../../src/workflow/json.js";
+import { connect, newDatabase, notSqlite } from "../support/database.js";
 import { announcements, gate, step, tempDir, testRuntime } from "../support/runtime.js";
 
 function open(path = join(tempDir(), "test.db"), role = "driver") {
@@ -24,7 +25,7 @@ const note = (name) => ({
 });
 
 describe("commits", () => {
-  test("are written ahead and synced in full", async () => {
+  test.skipIf(notSqlite)("are written ahead and synced in full", async () => {
     const { db } = open();
     expect([await db.query("PRAGMA journal_mode"), await db.query("PRAGMA synchronous")]).toEqual([
       [{ journal_mode: "wal" }],
@@ -32,7 +33,7 @@ describe("commits", () => {
     ]);
   });
 
-  test("that are ready together share one transaction", async () => {
+  test.skipIf(notSqlite)("that are ready together share one transaction", async () => {
     const { db, path } = open();
     const pagesLogged = () => Math.floor(statSync(`${path}-wal`).size / 4096);
     const before = pagesLogged();
@@ -41,14 +42,19 @@ describe("commits", () => {
   });
 
   test("one that fails is undone whole and takes no other with it", async () => {
-    const { db } = open();
+    const db = await connect(await newDatabase(), "driver");
+    await db.commit([note("0")]);
     const unmatched = { sql: "DELETE FROM runs WHERE id = 'none'", params: [], guard: true };
     const results = await Promise.allSettled(
-      [[note("a")], [note("b"), note("a")], [note("c"), unmatched], [note("d")]].map((commit) => db.commit(commit)),
+      [[note("a")], [note("b"), note("0")], [note("c"), unmatched], [note("d")]].map((commit) => db.commit(commit)),
     );
     expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "rejected", "fulfilled"]);
     expect(results[2].reason).toBeInstanceOf(Conflict);
-    expect(await db.query("SELECT name FROM notes")).toEqual([{ name: "a" }, { name: "d" }]);
+    expect(await db.query("SELECT name FROM notes ORDER BY name")).toEqual([
+      { name: "0" },
+      { name: "a" },
+      { name: "d" },
+    ]);
   });
 
   test("a run that another process cancels takes no stale commit from its driver", async () => {
@@ -57,13 +63,13 @@ describe("commits", () => {
     const run = await t.start("launch");
     await t.runtime.respond(run.requests[0].id, { decision: "revise", feedback: "shorter", by: "ben" });
     await writing.reached;
-    await new Runtime(new Engine(open(t.database, "visitor").db, { workflows: [] })).cancel(run.id, { by: "admin" });
+    await new Runtime(new Engine(await connect(t.database), { workflows: [] })).cancel(run.id, { by: "admin" });
     const settled = t.runtime.settled(run.id);
     writing.open();
     await nextTurn();
     t.clock.advance(1000);
     expect(await settled).toMatchObject({ status: "cancelled", requests: [] });
-    expect(t.sql("SELECT ordinal FROM requests")).toHaveLength(1);
+    expect(await t.sql("SELECT ordinal FROM requests")).toHaveLength(1);
   });
 
   test("another process cannot cancel a run in mid-effect, even in a retry that nobody asked for", async () => {
@@ -75,12 +81,12 @@ describe("commits", () => {
     const { id } = await t.start(null);
     t.clock.advance(120_000);
     await paying.reached;
-    const visitor = new Runtime(new Engine(open(t.database, "visitor").db, { workflows: [], clock: t.clock }));
+    const visitor = new Runtime(new Engine(await connect(t.database), { workflows: [], clock: t.clock }));
     await expect(visitor.cancel(id, { by: "admin" })).rejects.toThrow("in the middle of an effect");
   });
 });
 
-describe("opening", () => {
+describe.skipIf(notSqlite)("opening", () => {
   test("a new file is private to its owner", () => {
     const { path } = open();
     expect([path, `${path}-wal`].map((file) => statSync(file).mode & 0o077)).toEqual([0, 0]);
@@ -106,7 +112,7 @@ describe("opening", () => {
 
 describe("parts", () => {
   test("any JSON value comes back the same", async () => {
-    const { db } = open(":memory:");
+    const db = await connect(await newDatabase(), "driver");
     const long = fc.string({ unit: "binary", minLength: 100, maxLength: 600 });
     const value = fc.oneof(
       fc.jsonValue(),
@@ -127,7 +133,7 @@ describe("parts", () => {
   });
 
   test("appending to a long list stores little more than the new entry", async () => {
-    const { db } = open(":memory:");
+    const db = await connect(await newDatabase(), "driver");
     const parts = new Parts(db, "run");
     const list = Array.from({ length: 2000 }, (_, n) => ({ role: "user", content: `message ${n}` }));
     const [first, second] = [[], []];

@@ -1,21 +1,14 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { executor, humanReview, openRuntime, workflow } from "countersign";
 import { fakeClock } from "countersign/testing";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
+import { newDatabase, sql } from "./database.js";
 
-export function tempDir() {
-  const dir = mkdtempSync(join(tmpdir(), "countersign-"));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
-  return dir;
-}
+export { tempDir } from "./temp-dir.js";
 
-/** A runtime on a real file, which can be restarted. A restart gives running steps no grace, as a crash would not. */
+/** A runtime on a real database, which can be restarted. A restart gives running steps no grace, as a crash would not. */
 export async function testRuntime(workflows, options = {}) {
-  const database = join(tempDir(), "runs.db");
+  const database = options.database ?? (await newDatabase());
   const clock = options.clock ?? fakeClock();
   const open = (overrides) => openRuntime({ database, workflows, clock, ...options, ...overrides });
   const t = {
@@ -47,15 +40,7 @@ export async function testRuntime(workflows, options = {}) {
       for await (const { type } of events) if (["run.waiting", "run.stalled", "run.ended"].includes(type)) break;
       return t.runtime.getRun(id);
     },
-    sql(text, ...params) {
-      const db = new Sqlite(database);
-      try {
-        const statement = db.prepare(text);
-        return statement.reader ? statement.all(...params) : statement.run(...params);
-      } finally {
-        db.close();
-      }
-    },
+    sql: (text, ...params) => sql(database, text, ...params),
   };
   onTestFinished(() => t.runtime.close({ grace: 0 }));
   return t;

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { fakeClock, scriptedModel } from "countersign/testing";
 import { onTestFinished } from "vitest";
@@ -9,9 +8,9 @@ import { buttonsOf, startSlackStandIn, textOf } from "../../src/sandbox/slack/in
 import { startSlackApp } from "../../src/slack/app.js";
 import { commandsFor } from "../../src/slack/commands.js";
 import { manifestFor } from "../../src/slack/manifest.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openDatabase } from "../../src/store/open.js";
+import { newDatabase } from "./database.js";
 import draft from "./plain-draft.js";
-import { tempDir } from "./runtime.js";
 
 export { textOf };
 export const GENERAL = "C0GENERAL";
@@ -44,7 +43,7 @@ export async function testSlack({
     clock,
     ackPatienceMs: rest.ackPatienceMs,
   });
-  const database = join(tempDir(), "runs.db");
+  const database = await newDatabase();
   const logs = [];
   const record = (level) => (fields, message) => logs.push({ level, message, ...fields });
   const log = { debug: record("debug"), info: record("info"), warn: record("warn"), error: record("error") };
@@ -70,7 +69,7 @@ export async function testSlack({
     chloe: slack.as("U0CHLOE"),
     dev: slack.as("U0DEV"),
     async start(changed = {}) {
-      const db = openSqlite(database, "driver");
+      const db = await openDatabase(t.database, "driver");
       const secret = mode === "http" ? { signingSecret: slack.signingSecret } : { appToken: slack.appToken };
       t.app = await startSlackApp({
         db,
