@@ -44,7 +44,7 @@ export function settingsFrom({ pick, happens }) {
     admins: [],
     stalledAfter: DAY,
     workflows: {
-      draft: { ...content(), preview: happens(0.1) },
+      draft: { ...content(), preview: happens(0.1), attach: happens(0.3) ? ["md"] : [] },
       research: content(),
       brief: content(),
       approval: { review: content().review },

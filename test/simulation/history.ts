@@ -87,10 +87,11 @@ async function live(world) {
   const acts = {
     ...peopleOf(world),
     ...programsOf(world),
+    deploy: () => world.server.deploy(),
     outage() {
       const [service, ms] = [
         chance.pick(["slack", "model", "stripe"]),
-        chance.pick([10 * SECOND, 2 * MINUTE, 20 * MINUTE]),
+        chance.pick([10 * SECOND, 2 * MINUTE, 20 * MINUTE, 30 * HOUR]),
       ];
       log(`${service} is down for ${ms / 1000} s`);
       network.cutOff(service, ms);
@@ -111,6 +112,7 @@ async function live(world) {
       commandLine: 0.8,
       tamper: 0.15,
       outage: 0.25,
+      deploy: 0.4,
     };
     // Nobody waits for anybody: what one person set off is still under way when the next acts.
     void acts[chance.weighted({ ...weights, start: starting, askForApproval: starting / 8 + supplying })]();
@@ -126,7 +128,7 @@ async function live(world) {
   }
 }
 
-/** The faults stop. What then stays stalled, an operator retries once. */
+/** The faults stop. An effect that is then still in doubt, an operator has repeated. All else must mend by itself. */
 async function heal(world) {
   const { odds, network, server, timeline, records, log } = world;
   log("the world heals");
@@ -143,8 +145,7 @@ async function heal(world) {
     }
   }
   await recover();
-  const stalled = records.runs().filter(({ stall }) => stall);
-  for (const { id, stall } of stalled)
-    await server.visitor.retry(id, { by: "cli:ops", repeatEffect: "effect" in stall });
+  const stalled = records.runs().filter(({ stall }) => stall?.effect);
+  for (const { id } of stalled) await server.visitor.retry(id, { by: "cli:ops", repeatEffect: true });
   if (stalled.length > 0) await recover();
 }

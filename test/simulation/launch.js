@@ -48,11 +48,10 @@ export async function launch(args, { without, stdout = "inherit" } = {}) {
     // No key, address or proxy of the caller's reaches it.
     const { TMPDIR, NODE_OPTIONS } = process.env;
     const env = { TZ: "UTC", TMPDIR, NODE_OPTIONS };
-    const child = spawn(
-      process.execPath,
-      [...process.execArgv.filter((arg) => arg.startsWith("--cpu-prof")), outfile, ...args],
-      { env, stdio: ["ignore", stdout, "inherit"] },
-    );
+    const child = spawn(process.execPath, ["--max-semi-space-size=64", outfile, ...args], {
+      env,
+      stdio: ["ignore", stdout, "inherit"],
+    });
     const [output, [status]] = await Promise.all([child.stdout && text(child.stdout), once(child, "close")]);
     return { status: status ?? 1, output };
   } finally {

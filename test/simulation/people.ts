@@ -120,7 +120,15 @@ export function peopleOf(world) {
       chat: chance.pick(["looks good", "// hm"]),
     }[kind];
     const request = versions.find(({ version }) => version === versionOn(text))?.id;
-    const deed = { kind, by, route: "thread", run, request, saw: gistOf(text) };
+    const deed = {
+      kind,
+      by,
+      route: "thread",
+      run,
+      request,
+      saw: gistOf(text),
+      sawButtons: buttonsOf(card).some(({ value }) => value === request),
+    };
     return record(deed, slack.as(by).reply(card.channel, card.ts, typed, { deliver: chance.happens(0.9) }));
   }
 

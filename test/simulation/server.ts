@@ -68,11 +68,22 @@ export class Server {
   crash(point, what = "") {
     const { chance, timeline, log, count, odds } = this.#world;
     if (this.life.dead) return;
-    count("crashes", point);
-    log(`CRASH ${point} ${what}`);
+    count("stops", point);
+    log(`THE PROCESS ENDS: ${point} ${what}`);
     this.#end();
     const longest = odds.crash === 0 ? 0 : Number(chance.weighted({ 3000: 20, [2 * MINUTE]: 3, [30 * HOUR]: 1 }));
     this.#cancelRestart = timeline.after(SLOWEST_WRITE + chance.between(1, longest + 1), () => this.start());
+  }
+
+  /** An orderly stop, which gives work under way a moment, and a new start. */
+  async deploy() {
+    const { life } = this;
+    if (life.dead || !life.app) return;
+    const { app } = life;
+    life.app = life.runtime = undefined;
+    this.#world.log("the server is told to stop");
+    await app.close(this.#world.chance.pick([0, 100, 10_000]));
+    if (!life.dead) this.crash("when told to");
   }
 
   /** Cuts a long downtime short. */
@@ -112,7 +123,7 @@ export class Server {
     if (life.dead) return;
     life.dead = true;
     for (const resolve of life.unanswered) resolve(undefined);
-    void life.db.close();
+    life.db.close().catch(() => {});
   }
 
   #mortal(life) {
@@ -120,7 +131,8 @@ export class Server {
     const { db } = life;
     let [busyUntil, waiting, failures] = [0, 0, 0];
     const commit = async (statements) => {
-      if (this.crashes("before a commit")) return never();
+      const stakes = statements.some(({ sql }) => sql.includes("INTO effects")) ? 6 : 1;
+      if (this.crashes("before a commit", stakes)) return never();
       // A slow disk, or another writer's lock. Commits keep their order.
       if (chance.happens(odds.slowDisk)) busyUntil = Math.max(busyUntil, timeline.now + chance.between(1, 400));
       if (waiting > 0 || busyUntil > timeline.now) {
@@ -128,14 +140,14 @@ export class Server {
         await life.clock.sleep(busyUntil - timeline.now);
         waiting--;
       }
-      if (chance.happens(odds.disk)) failures = chance.pick([1, 1, 2, 6]);
+      if (chance.happens(odds.disk * stakes)) failures = chance.pick([1, 1, 2, 6]);
       if (failures-- > 0 && odds.disk > 0) {
         count("commits", "failed");
         log(`a commit fails: ${statements[0]?.sql.slice(0, 24)}`);
         throw new Sqlite.SqliteError("database or disk is full", "SQLITE_FULL");
       }
       const failure = await db.commit(statements).catch((error) => error);
-      if (this.crashes("after a commit")) return never();
+      if (this.crashes("after a commit", stakes)) return never();
       count("commits", failure?.name.toLowerCase() ?? "written");
       if (failure) throw failure;
     };

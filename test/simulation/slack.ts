@@ -20,6 +20,11 @@ export const CREDENTIALS = { botToken: "xoxb-simulated", signingSecret: "simulat
 /** Slack has no idempotency key, so a post that it takes later than this after it was sent cannot be told from a lost one. */
 export const SLOWEST_WRITE = 1500;
 
+function parse({ pathname }, body) {
+  if (pathname.startsWith("/upload/")) return Buffer.from(body);
+  return pathname.startsWith("/respond/") ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
+}
+
 /** The sandbox's strict stand-in, reached without a socket. */
 export function simulatedSlack(world, manifest) {
   const { timeline, chance, odds, server, count } = world;
@@ -53,8 +58,7 @@ export function simulatedSlack(world, manifest) {
 
   function answer({ url, method, headers, body }, refusal) {
     if (refusal) return { status: refusal, headers: { "retry-after": String(chance.pick([1, 5, 30])) }, body: "" };
-    const isJson = headers["content-type"]?.includes("json");
-    const parsed = isJson ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
+
     return new Promise((resolve, reject) => {
       const reply = { status: 200, headers: {} };
       const response = {
@@ -62,7 +66,12 @@ export function simulatedSlack(world, manifest) {
         set: (name, value) => Object.assign(reply.headers, { [name]: value }) && response,
         json: (result) => resolve({ ...reply, body: result }),
       };
-      const request = { method, url: url.pathname, headers: { authorization: headers.authorization }, body: parsed };
+      const request = {
+        method,
+        url: url.pathname,
+        headers: { authorization: headers.authorization },
+        body: parse(url, body),
+      };
       router(request, response, (error) => reject(error ?? new Error(`Slack has no ${url.pathname}.`)));
     });
   }

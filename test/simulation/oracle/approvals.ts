@@ -6,10 +6,13 @@ const APPROVED = "nothing happens without valid approvals of that content";
 const ONCE = "nothing happens twice";
 const DONE = "what is approved happens";
 
+const approversOf = ({ approvers }) => approvers?.flatMap((id) => GROUPS[id] ?? id) ?? MEMBERS;
+
 /** Whether enough entitled people had, by then, approved this request while looking at this content. */
 function isApproved({ deeds, settings }, run, request, { gist, cents = 0, at = Number.POSITIVE_INFINITY }) {
-  const { approvers, quorum, selfApproval, expireAfter, standIns = MEMBERS } = settings.workflows[run.workflow].review;
-  const listed = approvers?.flatMap((id) => GROUPS[id] ?? id) ?? MEMBERS;
+  const { review } = settings.workflows[run.workflow];
+  const { quorum, selfApproval, expireAfter, standIns = MEMBERS } = review;
+  const listed = approversOf(review);
   const isFree = (person) => selfApproval || person !== run.requester;
   const deadline = Math.min(at, expireAfter === "never" ? at : request.opened_at + expireAfter);
   const approvals = deeds.filter(
@@ -34,6 +37,18 @@ function isApproved({ deeds, settings }, run, request, { gist, cents = 0, at = N
   return votes.some((one) => votes.some((other) => one.by !== other.by && one.seat !== other.seat));
 }
 
+/** Whether the deciding approval was given in Slack below a reviewer's feedback or rejection, which may never have been delivered. */
+function overrulesObjection({ deeds, settings }, run, request) {
+  const listed = approversOf(settings.workflows[run.workflow].review);
+  const onIt = deeds.filter((deed) => deed.request === request.id);
+  const deciding = onIt.filter(({ kind, by }) => kind === "approve" && by === request.answer.by);
+  if (deciding.some(({ route }) => route === "library")) return false;
+  const before = onIt.slice(0, onIt.indexOf(deciding[0]));
+  return before.some(
+    ({ kind, by, sawButtons }) => ["revise", "reject"].includes(kind) && sawButtons && listed.includes(by),
+  );
+}
+
 const approvedIn = ({ requests }) => requests.filter(({ status, askOf }) => status === "approved" && !askOf);
 
 export function checkApprovals(outcome) {
@@ -43,6 +58,8 @@ export function checkApprovals(outcome) {
       const { subject, view } = JSON.parse(records.contentOf(request));
       const claim = { gist: gistOf(JSON.stringify(view)), cents: subject.amount };
       if (!run.forged && !isApproved(outcome, run, request, claim)) violate(APPROVED, `${request.id} is approved`);
+      if (!run.forged && overrulesObjection(outcome, run, request))
+        violate(APPROVED, `${request.id} is approved, though an objection was typed first`);
     }
   }
 }
@@ -65,6 +82,13 @@ export function checkEffects(outcome) {
     at,
   }));
   const effects = [...publications, ...refunds];
+  const attachedTo = messages
+    .filter(({ channel, files }) => channel === NEWS && files)
+    .map(({ thread_ts }) => thread_ts);
+  for (const [index, ts] of attachedTo.entries()) {
+    count("effects", "attachment");
+    if (attachedTo.indexOf(ts) < index) violate(ONCE, `the publication ${ts} has its file twice`);
+  }
 
   for (const effect of effects) {
     const { kind, gist } = effect;

@@ -17,8 +17,8 @@ export async function checkRuns({ runs, records, server, violate, count }) {
       if (!isOpen && !awaitsProgram) violate(UNSTUCK, `${id} waits for nothing`);
     } else if (status === "stalled") {
       if (!listed.has(id)) violate(UNSTUCK, `${id} is stalled and not listed`);
-      // The world has healed and the run has been retried, so only a lasting cause is left.
-      if (stall.cause !== (forged ? "damaged" : "no-approver") && stall.cause !== "no-approver")
+      // The world has healed, so only a lasting cause is left.
+      if (stall.cause !== "no-approver" && !(forged && stall.cause === "damaged"))
         violate(UNSTUCK, `${id} does not recover: ${stall.message}`);
     } else if (isOpen) violate(UNSTUCK, `${id} is ${status} with an open request`);
   }
