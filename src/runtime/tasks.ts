@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Link } from "@opentelemetry/api";
-import { isStorageError, type Statement } from "../store/database.js";
+import { isStorageError, isStorageOutage, type Statement } from "../store/database.js";
 import { listEffects } from "../store/effects.js";
 import type { LogEntry } from "../store/history.js";
 import { type Checkpoint, type Outcome, taskKey } from "../workflow/checkpoint.js";
@@ -152,7 +152,8 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       if (error instanceof Interruption) throw error;
       log({ error: messageOf(error) });
       events.emit(scope.run.id, { type: "executor.failed", ...which, error: messageOf(error) });
-      // The step is not at fault, so this is no attempt of its own, and no join goes on without it.
+      // The step is not at fault for these two, so they are no attempts of its own, and no join goes on without it.
+      if (isStorageOutage(error)) throw error;
       if (error instanceof CountersignError && error.code === DAILY_TOKENS) {
         await notes.save();
         throw new TaskFailure(node.id, error, clock.now() + (isTransient(error) ? error.retryAfterMs : 0));

@@ -61,6 +61,12 @@ export function isStorageError(error: unknown): boolean {
   return error instanceof StorageError || (error instanceof Error && error.name === "SqliteError");
 }
 
+/** Whether waiting may mend it. A workflow that keeps a SQLite file of its own can also get errors for its own mistakes. */
+export function isStorageOutage(error: unknown): boolean {
+  const { code } = Object(error);
+  return error instanceof StorageError || /^SQLITE_(FULL|IOERR|BUSY|READONLY|CANTOPEN)/.test(String(code));
+}
+
 export class Damaged extends CountersignError {
   override name = "Damaged";
 
