@@ -110,7 +110,7 @@ async function live(world) {
       order: 1.2,
       approveByDigest: 1.5,
       commandLine: 0.8,
-      tamper: 0.15,
+      tamper: 0.5,
       outage: 0.25,
       deploy: 0.4,
     };
@@ -128,10 +128,11 @@ async function live(world) {
   }
 }
 
-/** The faults stop. An effect that is then still in doubt, an operator has repeated. All else must mend by itself. */
+/** The faults stop. An operator retries runs that are parked, or whose effect is in doubt. All else must mend by itself. */
 async function heal(world) {
   const { odds, network, server, timeline, records, log } = world;
   log("the world heals");
+  world.healed = true;
   for (const kind of Object.keys(odds)) odds[kind] = 0;
   network.mend();
   server.hurry();
@@ -145,7 +146,7 @@ async function heal(world) {
     }
   }
   await recover();
-  const stalled = records.runs().filter(({ stall }) => stall?.effect);
+  const stalled = records.runs().filter(({ stall }) => stall?.effect || stall?.cause === "crashes");
   for (const { id } of stalled) await server.visitor.retry(id, { by: "cli:ops", repeatEffect: true });
   if (stalled.length > 0) await recover();
 }

@@ -7,12 +7,10 @@ import { gistOf } from "./marks.js";
 export function programsOf(world) {
   const { chance, server, timeline, records, deeds, newMark, log, count } = world;
   const unfinished = () => records.runs().filter(({ status }) => ["running", "waiting", "stalled"].includes(status));
-  const anOpenRequest = () =>
-    chance.pick(
-      unfinished()
-        .flatMap(({ id }) => records.requests(id))
-        .filter(({ status }) => status === "open"),
-    );
+  const openRequests = () =>
+    unfinished()
+      .flatMap(({ id }) => records.requests(id))
+      .filter(({ status }) => status === "open");
 
   /** A call that resolves is acknowledged. One that the process dies in never settles. */
   async function record(deed, call) {
@@ -48,7 +46,7 @@ export function programsOf(world) {
   /** An approval that names the digest of what was read: this version, an earlier one, or something else. */
   function approveByDigest() {
     const { runtime, dead } = server.life;
-    const request = anOpenRequest();
+    const request = chance.pick(openRequests());
     if (dead || !runtime || !request) return;
     const read = chance.pick([request, ...records.requests(request.run_id), { digest: "0".repeat(64) }]);
     const saw = read.content && gistOf(records.contentOf(read).replace(/^.*?"view":/, ""));
@@ -65,12 +63,12 @@ export function programsOf(world) {
     return record(deed, () => runtime.respond(request.id, { decision: "approve", by, digest: read.digest }));
   }
 
-  function commandLine() {
+  /** The operator looks out for a run that is at work, since two writers can clash only then. */
+  function commandLine(looks = 100) {
     const runs = unfinished();
-    const run = runs.find(({ status }) => status === "running") ?? chance.pick(runs);
-    if (!run) return;
+    const run = runs.find(({ status }) => status !== "waiting");
+    if (!run) return looks > 0 && timeline.after(90, () => world.healed || commandLine(looks - 1));
     const kind = run.stall && chance.happens(0.8) ? "retry" : "cancel";
-    if (run.status === "waiting" && chance.happens(0.7)) return;
     return record({ kind, by: "cli:ops", route: "command line", run: run.id }, () =>
       server.visitor[kind](run.id, { by: "cli:ops" }),
     );
@@ -78,9 +76,9 @@ export function programsOf(world) {
 
   /** Changes a stored text behind the product's back. */
   function tamper() {
-    const request = anOpenRequest();
-    const content = request && records.contentOf(request);
-    if (!content?.includes("textmark")) return;
+    const request = chance.pick(openRequests().filter((each) => records.contentOf(each).includes("textmark")));
+    if (!request) return;
+    const content = records.contentOf(request);
     const forged = newMark("text");
     const { run_id, ordinal } = request;
     records.sql(

@@ -57,6 +57,7 @@ export function checkApprovals(outcome) {
     for (const request of approvedIn(run)) {
       const { subject, view } = JSON.parse(records.contentOf(request));
       const claim = { gist: gistOf(JSON.stringify(view)), cents: subject.amount };
+      // Of a forged text, only what reaches the outside is judged: the server may still have held the real one.
       if (!run.forged && !isApproved(outcome, run, request, claim)) violate(APPROVED, `${request.id} is approved`);
       if (!run.forged && overrulesObjection(outcome, run, request))
         violate(APPROVED, `${request.id} is approved, though an objection was typed first`);
