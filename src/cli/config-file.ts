@@ -10,7 +10,7 @@ export interface ConfigFile {
 }
 
 /** Between brackets, an unquoted `#name` also swallows the closing one. */
-const UNQUOTED_CHANNEL = /^[^#"'\n]*[{[][^#}\]\n]*[:,[] *(#[\w-]+)/m;
+const UNQUOTED_CHANNEL = /^[^#\n]*[{[][^#{}[\]\n]*[:,[] *(#[\w-]+)/m;
 const UNQUOTED_GROUP = /^@[\w.-]*/;
 
 export const MAX_LEVELS = 50;
@@ -38,7 +38,7 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
 
 type Fault = [offset: number, problem: string];
 
-/** Asked first, because building a document recurses, and is slow to give up. */
+/** Asked first, because building a document recurses. */
 function isTooDeep(text: string): boolean {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
