@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyDatabase, verifyExport } from "../../src/runtime/audit/index.js";
 import { insertRow, rowAfter, wholeChain } from "../../src/store/audit.js";
