@@ -36,7 +36,8 @@ export class Parts {
       }
       return this.#cut(this.#last.json, statements, this.#last.digest);
     }
-    if (value === null || typeof value !== "object") return this.#cut(JSON.stringify(value), statements);
+    if (value === null || typeof value !== "object" || roomAfter(value, SMALLEST_PART) > 0)
+      return this.#cut(JSON.stringify(value), statements);
     const known = this.#packed.get(value);
     if (known !== undefined) return known;
     const before = statements.length;
@@ -62,7 +63,8 @@ export class Parts {
 
   #members(object: { [key: string]: Json | undefined }, statements: Statement[]): string[] {
     const members: string[] = [];
-    for (const [key, item] of Object.entries(object)) {
+    for (const key of Object.keys(object)) {
+      const item = object[key];
       if (item !== undefined) members.push(`${JSON.stringify(key)}:${this.pack(item, statements)}`);
     }
     return members;
@@ -113,6 +115,17 @@ export class Parts {
     this.#stored.add(digest);
     return row.text;
   }
+}
+
+/** Roughly what is left of `room` after the value's JSON. It stops looking once there is none. */
+function roomAfter(value: Json | undefined, room: number): number {
+  if (typeof value === "string") return room - value.length - 3;
+  if (value === null || typeof value !== "object") return room - 5;
+  let left = room - 2;
+  if (Array.isArray(value))
+    for (let index = 0; index < value.length && left > 0; index++) left = roomAfter(value[index], left);
+  else for (const key in value) if (left > 0) left = roomAfter(value[key], left - key.length - 3);
+  return left;
 }
 
 function digestOf(text: string): string {
