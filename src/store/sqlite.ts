@@ -141,23 +141,11 @@ class SqliteDatabase implements Database {
     const group = this.#pending;
     if (group.length === 0) return;
     this.#pending = [];
-    const written: PendingCommit[] = [];
+    let written: PendingCommit[];
     try {
       // What is acknowledged into a damaged file would be lost with it.
       if (this.#trouble?.isDamage) throw this.#trouble.error;
-      this.#atomically.immediate(() => {
-        for (const commit of group) {
-          try {
-            // Nested, this is a savepoint: a commit that fails is undone alone.
-            this.#atomically(() => this.#write(commit.statements));
-            written.push(commit);
-          } catch (error) {
-            // A full disk rolls the whole transaction back.
-            if (!this.#db.inTransaction || troubleOf(error, this.#db.name)) throw error;
-            commit.reject(error);
-          }
-        }
-      });
+      written = this.#writeGroup(group);
     } catch (error) {
       const waits = isBusy(error) && tries > 1;
       if (!waits || tries <= LOCK_TRIES - LOCK_TRIES_BEFORE_TROUBLE) this.#notice(error);
@@ -171,6 +159,33 @@ class SqliteDatabase implements Database {
       resolve();
       for (const statement of statements) statement.onCommit?.();
     }
+  }
+
+  /** Returns those that are on disk. The others have been rejected. */
+  #writeGroup(group: PendingCommit[]): PendingCommit[] {
+    const isFatal = (error: unknown): boolean => isBusy(error) || troubleOf(error, this.#db.name) !== undefined;
+    try {
+      this.#atomically.immediate(() => {
+        for (const { statements } of group) this.#write(statements);
+      });
+      return group;
+    } catch (error) {
+      if (isFatal(error) || group.length === 1) throw error;
+    }
+    // Savepoints cost time, so only a group with a failure in it gets them. With one each, a commit is undone alone.
+    const written: PendingCommit[] = [];
+    this.#atomically.immediate(() => {
+      for (const commit of group) {
+        try {
+          this.#atomically(() => this.#write(commit.statements));
+          written.push(commit);
+        } catch (error) {
+          if (isFatal(error) || !this.#db.inTransaction) throw error;
+          commit.reject(error);
+        }
+      }
+    });
+    return written;
   }
 
   /** SQLite's own words say neither which file it is nor what to do, so the error is given ours. */
