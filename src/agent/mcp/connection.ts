@@ -1,10 +1,11 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { traceHeaders } from "../../telemetry/context.js";
 import { StepError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
-import { unlessAborted } from "../abort.js";
+import { unlessAborted, withOwnSignal } from "../abort.js";
 import { fetchLasting } from "../patient-fetch.js";
 
 export type McpAddress =
@@ -50,11 +51,11 @@ export class McpConnection {
     const tools: ListedTool[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < MAX_PAGES; page++) {
-      const listed = await client
-        .request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, this.#options(signal))
-        .catch((error: unknown) => {
-          throw this.#failure("did not list its tools", error, true);
-        });
+      const listed = await this.#limited(signal, (options) =>
+        client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, options),
+      ).catch((error: unknown) => {
+        throw this.#failure("did not list its tools", error, true);
+      });
       tools.push(...listed.tools);
       cursor = listed.nextCursor;
       if (!cursor) return tools;
@@ -68,7 +69,9 @@ export class McpConnection {
     // MCP carries the trace in the message, so that it reaches a server on stdio too.
     const params = { name, arguments: args, _meta: traceHeaders() };
     try {
-      return await client.request({ method: "tools/call", params }, CallToolResultSchema, this.#options(signal));
+      return await this.#limited(signal, (options) =>
+        client.request({ method: "tools/call", params }, CallToolResultSchema, options),
+      );
     } catch (error) {
       if (REFUSALS.includes(codeOf(error)))
         return { isError: true, content: [{ type: "text", text: (error as Error).message }] };
@@ -94,16 +97,17 @@ export class McpConnection {
   async #connect(signal: AbortSignal): Promise<Client> {
     const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
     const client = new Client({ name: "countersign", version: "1" });
-    this.#transport = await transportTo(this.#address, this.#timeout);
+    const transport = await transportTo(this.#address, this.#timeout);
+    this.#transport = transport;
     // The SDK's timeout and signal do not cover the handshake's last message.
     const deadline = AbortSignal.timeout(this.#timeout);
-    await unlessAborted(unlessAborted(client.connect(this.#transport, this.#options(signal)), deadline), signal);
+    const connecting = this.#limited(signal, (options) => client.connect(transport, options));
+    await unlessAborted(unlessAborted(connecting, deadline), signal);
     return client;
   }
 
-  #options(signal: AbortSignal): { signal: AbortSignal; timeout: number } {
-    // The SDK never removes its listener, so each request gets a signal of its own.
-    return { signal: AbortSignal.any([signal]), timeout: this.#timeout };
+  #limited<T>(signal: AbortSignal, request: (options: RequestOptions) => Promise<T>): Promise<T> {
+    return withOwnSignal([signal], (own) => request({ signal: own, timeout: this.#timeout }));
   }
 
   /** The server's own words stay out of the message: they can echo a token or an argument. */

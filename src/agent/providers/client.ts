@@ -1,7 +1,7 @@
 import ms from "ms";
 import type { ClientOptions, OpenAI } from "openai";
 import { CountersignError, StepError } from "../../workflow/errors.js";
-import { unlessAborted } from "../abort.js";
+import { unlessAborted, withOwnSignal } from "../abort.js";
 import type { Model, ModelCall, ModelReply, ModelRequest } from "../model.js";
 import { fetchLasting } from "../patient-fetch.js";
 import { chat } from "./chat.js";
@@ -34,12 +34,13 @@ async function respond(endpoint: Endpoint, request: ModelRequest, call: ModelCal
   if (hosted && endpoint.provider === "Ollama") throw lacksHostedTools(request);
   // The client's own timeout stops at the headers; this one covers the whole answer.
   const deadline = AbortSignal.timeout(endpoint.timeoutMs);
-  const signal = AbortSignal.any([call.signal, deadline]);
   try {
-    const client = await unlessAborted(connect(endpoint), signal);
-    const reply = await (hosted ? responses : chat)(client, endpoint, wellFormed(request), { ...call, signal });
-    if (reply.finish === "interrupted") signal.throwIfAborted();
-    return reply;
+    return await withOwnSignal([call.signal, deadline], async (signal) => {
+      const client = await unlessAborted(connect(endpoint), signal);
+      const reply = await (hosted ? responses : chat)(client, endpoint, wellFormed(request), { ...call, signal });
+      if (reply.finish === "interrupted") signal.throwIfAborted();
+      return reply;
+    });
   } catch (error) {
     call.signal.throwIfAborted();
     if (deadline.aborted) {
