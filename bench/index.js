@@ -6,17 +6,18 @@ import { http } from "./http.js";
 import { imports } from "./imports.js";
 import { ROUNDS, report } from "./measure.js";
 import { measuredNode } from "./node.js";
-import { CHOSEN_PARTS, CHOSEN_SIDES, QUICK } from "./options.js";
+import { CHOSEN_CASES, CHOSEN_PARTS, CHOSEN_SIDES, QUICK } from "./options.js";
 import { orders } from "./orders.js";
 import { installPeers, peerVersions } from "./peers/install.js";
 import { isPeer, SIDES } from "./sides/index.js";
 import { slack } from "./slack.js";
 import { telemetry } from "./telemetry.js";
 import { waiting } from "./waiting.js";
+import { CASES, wide } from "./wide/index.js";
 
-/** Each of these returns its targets. The other parts have none, and run only when they are named. */
+/** Each of these returns its targets. The other parts run only when they are named. */
 const withTargets = { cycles, acks, slack, waiting, imports };
-const parts = { ...withTargets, http, orders, telemetry };
+const parts = { ...withTargets, http, orders, telemetry, wide: () => wide(pick("case", CASES, CHOSEN_CASES)) };
 
 function pick(kind, all, names) {
   const unknown = names.find((name) => !Object.hasOwn(all, name));
@@ -39,7 +40,9 @@ const targets = [];
 for (const name of chosen) targets.push(...((await parts[name]()) ?? []));
 if (targets.length > 0) {
   report(
-    QUICK ? "Targets, from a quick run: too short to judge by" : `Targets, by the medians of ${ROUNDS} rounds`,
+    QUICK
+      ? "Targets, from a quick run: too short to judge by"
+      : `Targets, by the medians of ${ROUNDS} rounds (wide has one)`,
     Object.fromEntries(targets.map(({ what, ...row }) => [what, row])),
   );
 }

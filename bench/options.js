@@ -2,10 +2,16 @@ import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { quick: { type: "boolean" }, sides: { type: "string" } },
+  options: { quick: { type: "boolean" }, sides: { type: "string" }, profile: { type: "boolean" } },
 });
 
 /** For trying the benchmark out: one short round on small inputs. */
 export const QUICK = values.quick ?? false;
 export const CHOSEN_SIDES = values.sides?.split(",");
-export const CHOSEN_PARTS = positionals;
+/** Each wide case leaves a CPU profile in the current folder. */
+export const PROFILE = values.profile ?? false;
+
+/** What follows "wide" names its cases. */
+const casesFrom = positionals.indexOf("wide") + 1 || positionals.length;
+export const CHOSEN_PARTS = positionals.slice(0, casesFrom);
+export const CHOSEN_CASES = positionals.slice(casesFrom);

@@ -17,7 +17,7 @@ const HEAP = "--max-old-space-size=128";
 const run = promisify(execFile);
 
 /** A stride above 1 scatters the ids, which would be the slow case for the database if they were not sorted. */
-function sheet(rows, stride) {
+export function sheet(rows, stride) {
   const lines = Array.from({ length: rows }, (_, n) => `ORD-${(n * stride) % rows},49.90,USD,0`);
   return ["order id,total,currency,refunded", ...lines].join("\n");
 }

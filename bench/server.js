@@ -32,8 +32,11 @@ export function installAnnounce(dir, config) {
 }
 
 /** Gives `work` a server that runs in `cwd`, with a Slack and a model of its own. It is killed outright afterwards. */
-export async function withServer({ cwd, mode = "http", args = [MAIN, "start"] }, work) {
-  const [slack, model] = await Promise.all([startSlackStandIn({ manifest }), startSampleModel()]);
+export async function withServer(
+  { cwd, mode = "http", args = [MAIN, "start"], stateFile, startModel = startSampleModel },
+  work,
+) {
+  const [slack, model] = await Promise.all([startSlackStandIn({ manifest, stateFile }), startModel()]);
   const env = {
     SLACK_BOT_TOKEN: slack.botToken,
     ...(mode === "http" ? { SLACK_SIGNING_SECRET: slack.signingSecret } : { SLACK_APP_TOKEN: slack.appToken }),
@@ -83,8 +86,8 @@ export async function idleCpuPercent({ usage }, seconds) {
 }
 
 /** Waits for something in the stand-in, and fails if it does not come. */
-export function seen(slack, what, read) {
-  const late = delay(30_000, undefined, { ref: false }).then(() => {
+export function seen(slack, what, read, patience = 30_000) {
+  const late = delay(patience, undefined, { ref: false }).then(() => {
     throw new Error(`Slack never showed ${what}.`);
   });
   return Promise.race([slack.until(read), late]);

@@ -1,0 +1,38 @@
+import { writeFileSync } from "node:fs";
+import { Session } from "node:inspector";
+
+const TICK_MS = 4;
+const ms = ({ user, system }) => (user + system) / 1000;
+const threadMs = () => ms(process.threadCpuUsage?.() ?? process.cpuUsage());
+
+/**
+ * Watches this process until the returned function is called, which gives the figures. A block is the time between two
+ * ticks of a timer, and so what an ack would have waited. Its CPU time leaves out the disk and other processes.
+ */
+export function watch(profileFile) {
+  const saveProfile = profileFile ? profile(profileFile) : () => {};
+  const [began, cpuBefore] = [performance.now(), process.cpuUsage()];
+  let [last, lastCpu, blockMs, blockCpuMs] = [began, threadMs(), 0, 0];
+  function tick() {
+    const [now, cpu] = [performance.now(), threadMs()];
+    blockMs = Math.max(blockMs, now - last - TICK_MS);
+    blockCpuMs = Math.max(blockCpuMs, cpu - lastCpu);
+    [last, lastCpu] = [now, cpu];
+  }
+  const timer = setInterval(tick, TICK_MS).unref();
+  return () => {
+    clearInterval(timer);
+    tick();
+    const figures = { cpuMs: ms(process.cpuUsage(cpuBefore)), wallMs: last - began, blockMs, blockCpuMs };
+    saveProfile();
+    return { ...figures, peakMb: process.resourceUsage().maxRSS / 1024 };
+  };
+}
+
+function profile(file) {
+  const session = new Session();
+  session.connect();
+  session.post("Profiler.enable");
+  session.post("Profiler.start");
+  return () => session.post("Profiler.stop", (_error, { profile }) => writeFileSync(file, JSON.stringify(profile)));
+}
