@@ -30,6 +30,7 @@ export function worldOf(seed, count) {
     inbound: chance.pick([0, 0.1, 0.3]),
     model: chance.pick([0, 0.05, 0.25]),
     stripe: chance.pick([0, 0.05, 0.1]),
+    secondWriter: chance.pick([0, 0, 0.02, 0.06]),
   };
   const world = {
     chance,
@@ -97,6 +98,8 @@ async function live(world) {
       network.cutOff(service, ms);
     },
   };
+  // Two writers can clash only while a step is at work, which is a small part of the time.
+  network.onCall = (service) => service !== "slack" && chance.happens(world.odds.secondWriter) && acts.commandLine();
   await timeline.pass(SECOND);
   for (let left = chance.between(12, 30); left > 0; left--) {
     const runs = records.runs();
@@ -132,7 +135,7 @@ async function live(world) {
 async function heal(world) {
   const { odds, network, server, timeline, records, log } = world;
   log("the world heals");
-  world.healed = true;
+
   for (const kind of Object.keys(odds)) odds[kind] = 0;
   network.mend();
   server.hurry();

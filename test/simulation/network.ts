@@ -17,6 +17,8 @@ const reset = () => Object.assign(new TypeError("fetch failed"), { code: "ECONNR
 
 /** What the server calls out to, and all that can go wrong on the way there and back. */
 export class Network {
+  /** Is told the name of each service that is called. */
+  onCall = (_service) => {};
   #world;
   #services = new Map();
   #outages = new Map();
@@ -52,6 +54,7 @@ export class Network {
     const stakes = service.stakes(request);
     if (life.dead || server.crashes("before a call", stakes, what)) return never();
 
+    this.onCall(service.name);
     const fault = this.#faultFor(service, stakes);
     if (fault) this.#world.count(`${service.name} faults`, fault);
     log(`${what}${fault ? `: ${fault}` : ""}`);

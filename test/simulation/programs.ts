@@ -63,11 +63,10 @@ export function programsOf(world) {
     return record(deed, () => runtime.respond(request.id, { decision: "approve", by, digest: read.digest }));
   }
 
-  /** The operator looks out for a run that is at work, since two writers can clash only then. */
-  function commandLine(looks = 100) {
+  function commandLine() {
     const runs = unfinished();
-    const run = runs.find(({ status }) => status !== "waiting");
-    if (!run) return looks > 0 && timeline.after(90, () => world.healed || commandLine(looks - 1));
+    const run = runs.find(({ status }) => status !== "waiting") ?? (chance.happens(0.3) && chance.pick(runs));
+    if (!run) return;
     const kind = run.stall && chance.happens(0.8) ? "retry" : "cancel";
     return record({ kind, by: "cli:ops", route: "command line", run: run.id }, () =>
       server.visitor[kind](run.id, { by: "cli:ops" }),
