@@ -9,7 +9,7 @@ import brief from "../../workflows/brief/index.js";
 import draft from "../../workflows/draft/index.js";
 import refund from "../../workflows/refund/index.js";
 import research from "../../workflows/research/index.js";
-import { DAY, HOUR } from "./timeline.js";
+import { DAY, HOUR, Timeline } from "./timeline.js";
 
 export const WORKFLOWS = [draft, refund, research, brief, approval];
 export const MANIFEST = manifestFor(commandsFor(WORKFLOWS, {}));
@@ -59,7 +59,12 @@ export async function orderBook() {
   const csv = `order id,total,currency,refunded\n${BOOKED_ORDER},200.00,USD,0.00\n`;
   const file = { name: "orders.csv", open: () => Readable.from([Buffer.from(csv)]) };
   const offer = offersOf(refund).find(({ name }) => name === "orders import");
-  await callSubcommand(new Engine(db, { workflows: [refund] }), offer, { by: ADMIN, input: {}, file, progress() {} });
+  await callSubcommand(new Engine(db, { workflows: [refund], clock: new Timeline().clock() }), offer, {
+    by: ADMIN,
+    input: {},
+    file,
+    progress() {},
+  });
   const rows = await db.query("SELECT collection, key, value FROM records");
   await db.close();
   return rows;
