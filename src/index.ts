@@ -25,6 +25,7 @@ export type { RuntimeLimits } from "./runtime/limits.js";
 export type { Directory, Publisher, RuntimeOptions } from "./runtime/options.js";
 export { openRuntime, type Runtime } from "./runtime/runtime.js";
 export type { Step } from "./runtime/steps.js";
+export { inThread } from "./runtime/thread.js";
 export type { OpenRequest, RunSummary, RunView } from "./runtime/views.js";
 export { checkWebhookSecret, sendWebhook } from "./runtime/webhook.js";
 export { type RunResult, type Workflow, workflow } from "./runtime/workflow.js";

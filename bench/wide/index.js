@@ -54,7 +54,7 @@ function worst(what, limit, unit, rows, figure) {
 export async function wide(chosen) {
   const names = chosen.length > 0 ? chosen : Object.keys(CASES);
   const failed = (name) => (error) => {
-    console.error(`The case ${name} failed:`, error);
+    console.error(`The case ${name} failed: ${error.stack.slice(0, 2000)}`);
     process.exitCode = 1;
     return [];
   };

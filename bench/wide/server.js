@@ -51,12 +51,16 @@ const streaming = (work) => (trial) => {
 
 async function runEvents({ json, send }, size) {
   const { id } = await json("/api/v1/runs", { workflow: "stream", input: size });
-  assert.match(await (await send(`/api/v1/runs/${id}/events`)).text(), /event: text.*event: run\.ended/s);
+  const events = await (await send(`/api/v1/runs/${id}/events`)).text();
+  assert.ok(events.includes("event: text") && events.includes("event: run.completed"));
   assert.deepEqual((await json(`/api/v1/runs/${id}`)).outputs, [size * TOKEN.length]);
 }
 
 async function consoleChat({ send }, size) {
-  const response = await send("/console/api/workflows/stream/chat", { agent: "talker", messages: `Say ${size} words.` });
+  const response = await send("/console/api/workflows/stream/chat", {
+    agent: "talker",
+    messages: `Say ${size} words.`,
+  });
   assert.ok((await response.text()).includes(TOKEN.repeat(size)));
 }
 

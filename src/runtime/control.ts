@@ -53,20 +53,21 @@ export async function draftRun(
     throw new CountersignError("no-requester", "A run needs `by`: the person who starts it.");
   const graph = graphNamed(core, workflow);
   const clean = isOwnInput ? undefined : graph.clean;
-  const transition = begin(graph, clean ? cleanStrings(storable(input, "The input"), clean) : input);
+  const cleaned = clean ? cleanStrings(storable(input, "The input"), clean) : input;
+  const transition = begin(graph, cleaned);
   const inPrivate =
     origin &&
     graph.startsInPrivate?.(
       storable(transition.checkpoint.tasks[0]?.input ?? null) as never,
       declaredSettings(graph, core.options.settings?.[workflow]),
     );
-  const named = title ?? (typeof input === "string" ? input : "");
+  const named = (title && clean?.(title)) ?? title ?? (typeof cleaned === "string" ? cleaned : "");
   const change = core.ledger.draft({
     workflow,
     requester: by,
     origin: inPrivate && !isProgram(by) ? { ...origin, private: true } : origin,
     parent,
-    title: shortTitle(clean?.(named) ?? named),
+    title: shortTitle(named),
   });
   await openRun(core, change, transition, by);
   return change;

@@ -11,7 +11,8 @@ import type { ReviewPort } from "../workflow/graph.js";
 import type { Json, JsonObject } from "../workflow/json.js";
 import { REVIEW } from "../workflow/routing.js";
 import { Notebook } from "./notebook.js";
-import { iso } from "./views.js";
+import { Slices } from "./slices.js";
+import { CHECKPOINTS_PER_TURN, iso } from "./views.js";
 
 /** `failed`: a join went on without it. `abandoned`: the run ended first. */
 export type StepStatus = "running" | "waiting" | "stalled" | "done" | "failed" | "rejected" | "abandoned";
@@ -60,7 +61,9 @@ export async function describeSteps(store: RunStore, run: Run, after = 0, until 
 
   const steps: Step[] = [];
   let before = await tasksAt(after);
+  const slices = new Slices(CHECKPOINTS_PER_TURN);
   for (let step = after; step < until; step++) {
+    await slices.next();
     const [history, tasks] = [await loadHistory(store, step + 1), await tasksAt(step + 1)];
     const unfinished = new Set(tasks.map(taskKey));
     for (const task of before) {

@@ -18,9 +18,11 @@ import { FAILURES, OUTCOME } from "./notebook.js";
 import { tellNotice } from "./notices.js";
 import { pauseAfter } from "./pause.js";
 import type { Scope } from "./scope.js";
+import { Slices } from "./slices.js";
 import { linksInto, traceAttempt } from "./tracing.js";
 import { Diverged } from "./trail.js";
 
+const TASKS_PER_TURN = 100;
 const ATTEMPTS_IF_TRANSIENT = 3;
 /** A longer pause is spent stalled, where people can see it. */
 const LONGEST_QUIET_PAUSE = 60_000;
@@ -69,8 +71,11 @@ export async function runTasks(
     if (join && !links.has(node.id)) links.set(node.id, await linksInto(join, scope));
   }
   let unfinished = planned.length;
+  const slices = new Slices(TASKS_PER_TURN);
   const results = await Promise.allSettled(
     planned.map(async ({ task, node }): Promise<[string, Outcome]> => {
+      const turn = slices.next();
+      if (turn) await turn;
       const key = taskKey(task);
       const notes = scope.notebook.of(scope.prefix + key);
       const work = { task, node, state: checkpoint.state, links: links.get(node.id) };

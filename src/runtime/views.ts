@@ -9,6 +9,10 @@ import { type Json, storable } from "../workflow/json.js";
 import type { Terms, View } from "../workflow/request.js";
 import type { Change } from "./change.js";
 import { NO_USAGE } from "./meter.js";
+import { Slices } from "./slices.js";
+
+/** A checkpoint holds all of a run's state, and reading many large ones takes long. */
+export const CHECKPOINTS_PER_TURN = 20;
 
 export interface RunSummary {
   id: string;
@@ -98,7 +102,9 @@ export async function describeOpenRequests(change: Change): Promise<OpenRequest[
 
 export async function describeCheckpoints(store: RunStore, run: Run): Promise<CheckpointSummary[]> {
   const summaries: CheckpointSummary[] = [];
+  const slices = new Slices(CHECKPOINTS_PER_TURN);
   for (let step = 0; step <= run.step; step++) {
+    await slices.next();
     const { at, checkpoint } = await loadCheckpoint(store, step);
     const tasks = (parked: boolean): string[] =>
       checkpoint.tasks.filter((task) => Boolean(task.parked) === parked).map(taskKey);

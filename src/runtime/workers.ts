@@ -1,5 +1,8 @@
 import type { WorkQueue } from "../store/fleet.js";
 import { detached } from "../telemetry/context.js";
+import { Slices } from "./slices.js";
+
+const BACKLOG_PER_TURN = 100;
 
 /** Works on many keys at once, up to a limit, but never on one key twice at a time. */
 export class Workers implements WorkQueue {
@@ -8,6 +11,7 @@ export class Workers implements WorkQueue {
   readonly #active = new Map<string, Promise<void>>();
   readonly #again = new Set<string>();
   readonly #queued = new Set<string>();
+  readonly #backlog = new Slices(BACKLOG_PER_TURN);
   #stopped = false;
 
   /** `work` must not reject. */
@@ -17,18 +21,24 @@ export class Workers implements WorkQueue {
   }
 
   offer(key: string): void {
-    if (!this.#active.has(key) && !this.#queued.has(key)) this.kick(key);
+    if (!this.#active.has(key) && !this.#queued.has(key)) this.#start(key, this.#backlog);
   }
 
   kick(key: string): void {
+    this.#start(key);
+  }
+
+  #start(key: string, slices?: Slices): void {
     if (this.#stopped) return;
     if (this.#active.has(key)) this.#again.add(key);
     else if (this.#active.size >= this.#limit) this.#queued.add(key);
-    else
+    else {
+      const work = (): Promise<unknown> => detached(() => this.#work(key));
       this.#active.set(
         key,
-        detached(() => this.#work(key)).then(() => this.#finished(key)),
+        (slices?.next()?.then(work) ?? work()).then(() => this.#finished(key)),
       );
+    }
   }
 
   get underWay(): Promise<void>[] {
@@ -45,7 +55,7 @@ export class Workers implements WorkQueue {
     if (this.#again.delete(key)) this.#queued.add(key);
     for (const next of this.#queued) {
       this.#queued.delete(next);
-      this.kick(next);
+      this.#start(next, this.#backlog);
       break;
     }
   }

@@ -13,6 +13,9 @@ export const postName = {
   relayedAnswer: (ts: string): string => `answer ${ts}`,
   reminder: (notice: string, index: number): string => `deadline ${notice} ${index}`,
   stall: (since: number): string => `stall ${since}`,
+  told: (notice: string, index: number): string => `told ${index} ${notice}`,
+  /** What a workflow told, with the run's outcome. */
+  closingWord: (notice: string): string => `closing ${notice}`,
   outcome: (index: number): string => `outcome ${index}`,
 };
 
@@ -27,6 +30,10 @@ export function threadKind(
 
 export function isAttachment(name: string): boolean {
   return name.startsWith("attachment ");
+}
+
+export function isClosingWord(name: string): boolean {
+  return name.startsWith("closing ");
 }
 
 export function isReminder(name: string): boolean {

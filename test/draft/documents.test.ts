@@ -11,7 +11,6 @@ import { strFromU8, unzipSync } from "fflate";
 import { getDocumentProxy } from "unpdf";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { markdownPages } from "../../src/slack/text/markdown.js";
-import { blocksOf } from "../../workflows/draft/documents/blocks.js";
 import { fileStem, renderDocument } from "../../workflows/draft/documents/index.js";
 import { render as layOut } from "../../workflows/draft/documents/render.js";
 
@@ -19,7 +18,7 @@ const title = "Q3 <plan> & budget";
 const date = new Date("2026-03-03T09:00:00Z");
 const render = (format, text) => renderDocument(format, { title, text, date });
 /** The same without the worker thread, which loads its library anew for each document. */
-const renderHere = (format, text) => layOut(format, { title, blocks: blocksOf(text), date });
+const renderHere = (format, text) => layOut(format, { title, text, date });
 const squeezed = (text) => text.replace(/\s/g, "");
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 

@@ -1,8 +1,9 @@
 import { StepError } from "countersign";
 import { expect, test } from "vitest";
+import { showRun } from "../../src/runtime/notices.js";
 import draft from "../../workflows/draft/index.js";
 import { gate } from "../support/runtime.js";
-import { GENERAL, labels, NEWS, testSlack, textOf } from "../support/slack.js";
+import { GENERAL, labels, NEWS, REVIEW, testSlack, textOf } from "../support/slack.js";
 import { script } from "./support.js";
 
 async function inSlack(own = {}, replies = {}) {
@@ -31,6 +32,41 @@ test("the publication looks as the card did, has its copies, and the summary sta
   expect([md, docx.slice(0, 2), pdf.slice(0, 4)]).toEqual([writer, "PK", "%PDF"]);
   expect(t.told()).toMatch(/AI summary, not reviewed.*The gist\./s);
   expect(JSON.stringify([t.slack.messages(NEWS), t.slack.thread(NEWS, t.card(NEWS).ts)])).not.toContain("gist");
+});
+
+test("a cycle with one revision takes eight writes, since the summary's post tells the requester too", async () => {
+  const t = await inSlack();
+  await t.fillIn(t.ben, await t.draft(), "Revise", { feedback: "Shorter" });
+  await t.after(5000);
+  await t.click(t.ben, t.card(), "Approve");
+  await t.after(5000);
+  const writes = t.slack.calls.filter(({ method }) => method.startsWith("chat."));
+  await t.done(t.app.engine.db.commit([t.app.engine.outbox.put(showRun((await t.run()).id))]));
+
+  expect([writes.length, t.published().length, t.directMessages(t.ana)]).toEqual([8, 1, []]);
+  expect(textOf(t.thread(t.card()).at(-1))).toMatch(
+    /^<@U0ANA>, “our launch” was approved by <@U0BEN> and published in <#C0NEWS>.*not reviewed.*The gist/s,
+  );
+});
+
+test("the summary and the outcome are posted once, though Slack's answer is lost", async () => {
+  const summary = gate();
+  const t = await inSlack({}, { summariser: summary.pass });
+  await t.ben.click(await t.draft(), "Approve");
+  await summary.reached;
+  await t.slack.until(() => textOf(t.card()).includes("Approved"));
+  t.slack.fault("chat.postMessage", { drop: "after", times: 1 });
+  await t.done(summary.open("The gist."));
+  for (let tries = 0; tries < 3; tries++) await t.after(10_000);
+  expect([t.told().match(/was approved|gist/g), t.directMessages(t.ana)]).toEqual([["was approved", "gist"], []]);
+});
+
+test("a requester who cannot see the review hears the outcome directly, and not the summary", async () => {
+  const t = await testSlack({ workflows: [draft], script: script({}), review: { channel: REVIEW } });
+  await t.draft();
+  await t.click(t.ben, t.card(REVIEW), "Approve");
+  expect(t.directMessages(t.ana).map(textOf)).toEqual([expect.stringMatching(/^“our launch” was approved.*NEWS>\.$/)]);
+  expect(t.thread(t.card(REVIEW)).map(textOf)).toEqual([expect.stringMatching(/^AI summary/)]);
 });
 
 test("a script that the PDF font lacks gives a message, and the rest goes out", async () => {

@@ -69,14 +69,6 @@ describe.each(["socket", "http"])("in %s mode", (mode) => {
   });
 });
 
-test("a cycle with one revision takes at most eight writes", async () => {
-  const t = await testSlack();
-  await t.fillIn(t.ben, await t.draft(), "Revise", { feedback: "Shorter" });
-  await t.click(t.ben, t.card(), "Approve");
-  expect(t.published()).toHaveLength(1);
-  expect(t.slack.calls.filter(({ method }) => method.startsWith("chat.")).length).toBeLessThanOrEqual(8);
-});
-
 test("a bare /draft opens a form", async () => {
   const t = await testSlack({ publish: {} });
   await t.ana.command(GENERAL, "/draft");

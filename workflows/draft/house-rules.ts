@@ -14,12 +14,14 @@ export interface Breaches {
 
 /** A banned phrase counts wherever it is, in look-alike letters too. A disclaimer counts only where it can be read. */
 export function breachesOf({ text, rules }: Pick<Draft, "text" | "rules">): Breaches {
+  const { bannedPhrases = [], disclaimers = [] } = rules ?? {};
+  if (bannedPhrases.length + disclaimers.length === 0) return { banned: [], missing: [] };
   const seen = readable(text);
   const looks = [wordsOf(text), seen].map(unhomoglyph);
   const occurs = (phrase: string): boolean => looks.some((each) => each.includes(unhomoglyph(wordsOf(phrase))));
   return {
-    banned: rules?.bannedPhrases.filter(occurs) ?? [],
-    missing: rules?.disclaimers.filter((disclaimer) => !seen.includes(readable(disclaimer))) ?? [],
+    banned: bannedPhrases.filter(occurs),
+    missing: disclaimers.filter((disclaimer) => !seen.includes(readable(disclaimer))),
   };
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isProgram } from "../../review/programs.js";
 import { isSuperseded, type RequestHead, type StoredRequest } from "../../review/request.js";
 import { showRun } from "../../runtime/notices.js";
@@ -20,6 +21,7 @@ import { type CardState, card } from "../views/card.js";
 import { contentPages, outputPages } from "../views/content.js";
 import { stallBlocks } from "../views/remedies.js";
 import { invitation, outcome, part, turnAnnouncement, versionAnnouncement, versionPart } from "../views/thread.js";
+import { tellOutcomeInThread } from "./outcome.js";
 import type { Posted } from "./poster.js";
 import { deliverRelay } from "./relay.js";
 
@@ -49,6 +51,8 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
   for (const { name, ts, begins } of posts)
     if (ts === null && begins !== null) await attempt(desk.poster.find(run.id, name), true);
   for (const number of new Set([1, ...requests.map((request) => request.card)])) {
+    // Cards that need no update would all be drawn without a pause.
+    if (number > 1) await nextTurn();
     const head = requests.findLast((request) => request.card === number);
     // Nobody needs to mend a card that has had its answer.
     const inUse = !head || head.status === "open" || isSuperseded(head);
@@ -93,7 +97,7 @@ async function mirrorCard(desk: Desk, picture: Picture, number: number, head: Re
     error instanceof Damaged && run.status !== "waiting" ? undefined : Promise.reject(error);
   const request = head && (await withContent(store, head).catch(readable));
   const open = request?.status === "open" ? request : undefined;
-  const pages = request ? contentPages(request.view) : [];
+  const pages = request ? await contentPages(request.view) : [];
   const awaited = open && (await awaitedWithStandIns(engine, open, run));
   const state: Omit<CardState, "begun"> = { run, request, pages, awaited, reportsRun: head === requests.at(-1), label };
 
@@ -162,17 +166,18 @@ async function announce(
   const previous = earlier[since] && (await withContent(store, earlier[since]));
   const answers = earlier.slice(since).flatMap(({ answer }) => answer ?? []);
   const place = { ...thread, name: postName.announcement(request.ordinal), begins: request.ordinal };
-  await poster.postOnce(place, () => versionAnnouncement(run, request, awaited, previous, answers));
+  const announcement = await versionAnnouncement(run, request, awaited, previous, answers);
+  await poster.postOnce(place, () => announcement);
 }
 
 async function tellRequester(desk: Desk, { run, store, requests, posts }: Picture): Promise<void> {
   const { poster, people, engine } = desk;
+  const lastCard = posts.find(({ name }) => name === postName.card(requests.at(-1)?.card ?? 1));
   if (run.stall) {
-    const shownIn = posts.find(({ name }) => name === postName.card(requests.at(-1)?.card ?? 1))?.channel;
     const inPrivate = run.origin.private && requests.length === 0;
     const channel = inPrivate
       ? undefined
-      : await wayRound(desk, run, shownIn ?? reviewChannel(engine, run) ?? run.origin.channel);
+      : await wayRound(desk, run, lastCard?.channel ?? reviewChannel(engine, run) ?? run.origin.channel);
     const heldUp = (): Message => say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run));
     if (channel) await poster.postOnce({ runId: run.id, name: postName.stall(run.since), channel }, heldUp);
     return;
@@ -185,11 +190,15 @@ async function tellRequester(desk: Desk, { run, store, requests, posts }: Pictur
   ];
   // Results that were published nowhere would otherwise go unseen.
   const unpublished = run.status === "completed" && publishedIn.length === 0;
-  const pages = unpublished ? outputPages((await loadCheckpoint(store, run.step)).checkpoint.outputs) : [];
+  const pages = unpublished ? await outputPages((await loadCheckpoint(store, run.step)).checkpoint.outputs) : [];
+  const message = outcome(run, requests.at(-1), publishedIn, pages);
+  const isPublished = run.status === "completed" && !unpublished;
+  if (isPublished && lastCard) {
+    const canSee = async (): Promise<boolean> => !(await wayRound(desk, run, lastCard.channel));
+    if (await tellOutcomeInThread(desk, lastCard, posts, { id: run.requester, canSee }, message)) return;
+  }
   const place = { runId: run.id, channel: await people.directChannel(run.requester) };
-  const { ts } = await poster.postOnce({ ...place, name: postName.outcome(0) }, () =>
-    outcome(run, requests.at(-1), publishedIn, pages),
-  );
+  const { ts } = await poster.postOnce({ ...place, name: postName.outcome(0) }, () => message);
   for (let index = 1; index < pages.length; index++) {
     await poster.postOnce({ ...place, name: postName.outcome(index), thread: ts }, () => ({
       text: `Part ${index + 1}`,

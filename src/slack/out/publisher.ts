@@ -11,7 +11,7 @@ import type { Recall } from "./published-before.js";
 export function slackPublisher(poster: Poster, uploads: SlackFiles, recall: Recall): Publisher {
   return {
     async publish(runId, key, { channel, body, files = [] }, signal) {
-      const pages = bodyPages(body);
+      const pages = await bodyPages(body);
       if (pages.length === 0)
         throw new StepError("empty-publication", "There is no text to publish.", { untouched: true });
       if (new Set(files.map(({ name }) => name)).size < files.length)

@@ -24,12 +24,13 @@ export async function deliverTelling(
   const run = await findRun(db, runId);
   if (!run) return;
   if (run.stall?.hold) throw new StepError("held", "The run is held.", { transient: true, retryAfterMs: WHILE_HELD });
+  if (await desk.poster.find(runId, postName.closingWord(id))) return;
   const request = to === "thread" ? await latestRequest(runStore(db, runId)) : undefined;
   const card = request && (await findPost(db, runId, postName.card(request.card)));
   const where = card?.ts ? { channel: card.channel, thread: card.ts } : { channel: run.requester };
   const about = card?.ts ? [] : [context(`About “${safe(run.title)}”`)];
-  for (const [index, page] of bodyPages(text).entries()) {
+  for (const [index, page] of (await bodyPages(text)).entries()) {
     const message = { text: safe(text), blocks: [...about, ...page] };
-    await deliverRelay(desk, { kind: "relay", place: { runId, name: `told ${index} ${id}`, ...where }, message });
+    await deliverRelay(desk, { kind: "relay", place: { runId, name: postName.told(id, index), ...where }, message });
   }
 }

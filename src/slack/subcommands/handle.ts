@@ -26,7 +26,7 @@ export async function handleSubcommand(
   if (!offer) throw new CountersignError("unknown-subcommand", `${workflow} no longer has "${name}".`);
   await permitted(desk, [offer], from.user);
   const outcome = await attempt(desk, offer, { input, by: from.user, progress() {} });
-  await desk.engine.db.commit([done, ...report(desk, from, outcome)]);
+  await desk.engine.db.commit([done, ...(await report(desk, from, outcome))]);
 }
 
 /** A direct message with a file. One message follows the work, and becomes its answer. */
@@ -57,7 +57,7 @@ export async function handleFiles(
   } finally {
     await Promise.all([spool?.close(), progress.stop()]);
   }
-  await desk.engine.db.commit([done, ...report(desk, from, outcome, place)]);
+  await desk.engine.db.commit([done, ...(await report(desk, from, outcome, place))]);
 }
 
 /** Text that names none of them, such as "today's export", is passed over if only one can be meant. */

@@ -17,10 +17,10 @@ export type Conclusion = { kind: "conclusion"; to: Reader; place: Place; message
 export type Upload = { kind: "upload"; to: Reader; file: NonNullable<SubcommandResult["file"]> };
 
 /** Queues the answer, so that Slack being away does not make the subcommand run again. */
-export function report(desk: Desk, to: Reader, outcome: Outcome, place?: Place): Statement[] {
+export async function report(desk: Desk, to: Reader, outcome: Outcome, place?: Place): Promise<Statement[]> {
   const queue = (lane: string, payload: Conclusion | Upload): Statement =>
     desk.engine.outbox.put({ id: randomUUID(), lane, position: desk.engine.clock.now() * 1000, payload });
-  const pages = pagesOf(outcome).map((message, order) =>
+  const pages = (await pagesOf(outcome)).map((message, order) =>
     place && order === 0
       ? queue(`note ${to.user}`, { kind: "conclusion", to, place, message })
       : note(desk, to, message, { order }),
@@ -51,10 +51,10 @@ export async function deliverUpload(desk: Desk, id: string, { to, file }: Upload
   }
 }
 
-function pagesOf(outcome: Outcome): Message[] {
+async function pagesOf(outcome: Outcome): Promise<Message[]> {
   if ("failure" in outcome) return [say(":warning: That did not work.", ...excerpt(outcome.failure, 7000))];
   const { text, file } = outcome;
-  const [first = [section("Done.")], ...rest] = bodyPages(text);
+  const [first = [section("Done.")], ...rest] = await bodyPages(text);
   const pointer = file ? [context(`I am sending “${safe(file.name)}” to your direct messages.`)] : [];
   return [[...first, ...pointer], ...rest].map((blocks) => ({ text: safe(text) || "Done.", blocks }));
 }

@@ -3,6 +3,7 @@ import { reveal } from "../../markdown/invisible.js";
 import type { Span } from "../../markdown/span.js";
 import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
+import { layOutPages } from "../text/layout.js";
 import { markdownPages } from "../text/markdown.js";
 import { pagesOf } from "../text/pages.js";
 import { joined as joinedSpans } from "../text/spans.js";
@@ -13,12 +14,12 @@ const PAGE_BUDGET = 7500;
 const PAGE_BLOCKS = 35;
 
 /** The same for review and for publication, so that what is published looks as it did when it was approved. */
-export function bodyPages(body: string): KnownBlock[][] {
-  return markdownPages(body, PAGE_BUDGET);
+export function bodyPages(body: string): Promise<KnownBlock[][]> {
+  return layOutPages(body, PAGE_BUDGET);
 }
 
 /** All that a reviewer has to see, one page to a message. A single page goes on the card itself. */
-export function contentPages({ title, body, fields = [] }: View): KnownBlock[][] {
+export async function contentPages({ title, body, fields = [] }: View): Promise<KnownBlock[][]> {
   const overlong = reveal(title).length > TITLE_LENGTH ? [[{ text: title }]] : [];
   const labelled = fields.map(({ label, value }): Span[] => [
     { text: `${label}:`, style: { bold: true } },
@@ -26,14 +27,14 @@ export function contentPages({ title, body, fields = [] }: View): KnownBlock[][]
   ]);
   const spans = joinedSpans([...overlong, ...labelled], "\n");
   const facts = spans.length > 0 ? pagesOf([{ kind: "prose", quotes: 1, spans }], PAGE_BUDGET) : [];
-  const pages = bodyPages(body);
+  const pages = await bodyPages(body);
   const joined = [...(facts.at(-1) ?? []), ...(pages[0] ?? [])];
   const fits = joined.length <= PAGE_BLOCKS && JSON.stringify(joined).length <= PAGE_BUDGET;
   return fits ? [...facts.slice(0, -1), joined, ...pages.slice(1)] : [...facts, ...pages];
 }
 
 /** Text as the Markdown it is, and so is the `text` of a result that has one. Other values as JSON. */
-export function outputPages(outputs: Json[]): KnownBlock[][] {
+export function outputPages(outputs: Json[]): Promise<KnownBlock[][]> {
   const shown = (output: Json): string => {
     const text = typeof output === "string" ? output : (output as { text?: Json } | null)?.text;
     return typeof text === "string" ? text : ["```", JSON.stringify(output, null, 2), "```"].join("\n");

@@ -3,7 +3,7 @@ import { isProgram } from "../../review/programs.js";
 import type { Answer, RequestHead, StoredRequest, Turn } from "../../review/request.js";
 import type { Run } from "../../store/runs.js";
 import type { View } from "../../workflow/request.js";
-import { changeBlocks } from "../text/changes.js";
+import { layOutChanges } from "../text/layout.js";
 import {
   actions,
   button,
@@ -24,13 +24,13 @@ export function versionPart({ version }: StoredRequest, pages: KnownBlock[][], i
 }
 
 /** The post with which a version begins: who is awaited, what was asked for, and what changed since `previous`. */
-export function versionAnnouncement(
+export async function versionAnnouncement(
   run: Run,
   request: StoredRequest,
   awaited: string[] | undefined,
   previous: StoredRequest | undefined,
   answers: Answer[],
-): Message {
+): Promise<Message> {
   const people = (decision: Answer["decision"]): string[] => [
     ...new Set(
       answers.filter((answer) => answer.decision === decision).flatMap(({ by, with: others = [] }) => [by, ...others]),
@@ -53,7 +53,7 @@ export function versionAnnouncement(
   if (previous) {
     blocks.push(
       context(`Changes since version ${previous.version}`),
-      ...changeBlocks(wording(previous.view), wording(request.view), 6000),
+      ...(await layOutChanges(wording(previous.view), wording(request.view), 6000)),
     );
     const restorable = previous.terms.kind === "review" && previous.terms.editable !== undefined;
     if (restorable) blocks.push(actions(button("restore", `Restore version ${previous.version}`, previous.id)));
@@ -125,6 +125,11 @@ export function outcome(
   if (publishedIn.length === 0) return say(`${title} is ${run.status}.`, ...part(results, 0));
   const approved = request?.status === "approved" ? `approved by ${voters(request.votes)} and ` : "";
   return say(`${title} was ${approved}published in ${publishedIn.map(channelLink).join(", ")}.`);
+}
+
+/** The outcome, and under it what the workflow had to say last. */
+export function closingWord(requester: string, { text }: Message, told: KnownBlock[]): Message {
+  return say(`${mention(requester)}, ${text}`, { type: "divider" }, ...told);
 }
 
 /** Everything on a card that can change between versions. */

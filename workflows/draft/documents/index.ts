@@ -1,26 +1,12 @@
-import { once } from "node:events";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
-import { CountersignError } from "countersign";
-import { reveal } from "countersign/markdown";
-import { blocksOf } from "./blocks.js";
+import { CountersignError, inThread } from "countersign";
 import { fileStem } from "./file-stem.js";
-import type { Document, Rendered } from "./render.js";
+import type { Draft, Rendered, render } from "./render.js";
 
 export { fileStem };
 
 export type Format = "md" | "docx" | "pdf";
 
-type Draft = { title: string; text: string; date: Date };
-
 const TIME_LIMIT_SECONDS = 120;
-
-/** Through jiti, because the neighbouring files are TypeScript wherever this one is. */
-const WORKER = `
-  const { parentPort, workerData } = require("node:worker_threads");
-  require(workerData.jiti).createJiti(workerData.parent, { fsCache: false }).import("./render.js")
-    .then(({ render }) => render(workerData.format, workerData.document))
-    .then((rendered) => parentPort.postMessage(rendered));`;
 
 /** A copy of the approved Markdown. The title and date go into the file's name and properties, not onto its pages. */
 export async function renderDocument(format: Format, draft: Draft): Promise<{ name: string; content: Uint8Array }> {
@@ -37,21 +23,15 @@ export async function renderDocument(format: Format, draft: Draft): Promise<{ na
 }
 
 /** Laying out pages takes seconds without a pause, and Slack waits only three for its answers. */
-async function renderInWorker(format: Format, { title, text, date }: Draft): Promise<Rendered> {
-  const jiti = createRequire(import.meta.url).resolve("jiti");
-  const document: Document = { title: reveal(title), blocks: blocksOf(text), date };
-  const workerData = { jiti, parent: import.meta.url, format, document };
-  const worker = new Worker(WORKER, { eval: true, execArgv: [], workerData });
-  const signal = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
+async function renderInWorker(format: "docx" | "pdf", draft: Draft): Promise<Rendered> {
+  const module = new URL("render.js", import.meta.url);
   try {
-    const [rendered] = await once(worker, "message", { signal });
-    return rendered;
+    return await inThread<typeof render>(module, "render", [format, draft], TIME_LIMIT_SECONDS * 1000);
   } catch (cause) {
-    const reason = signal.aborted ? `It took more than ${TIME_LIMIT_SECONDS} seconds.` : String(cause);
+    const isLate = cause instanceof Error && cause.name === "AbortError";
+    const reason = isLate ? `It took more than ${TIME_LIMIT_SECONDS} seconds.` : String(cause);
     throw new CountersignError("render-failed", `The ${format.toUpperCase()} copy could not be made. ${reason}`, {
       cause,
     });
-  } finally {
-    await worker.terminate();
   }
 }
