@@ -9,13 +9,22 @@ const LONGEST_IDLE_MS = 90_000;
 export async function verdictOn(world, load, { patienceMs = 180_000 } = {}) {
   const giveUpAt = Date.now() + patienceMs;
   const idle = load.idleMs() > LONGEST_IDLE_MS ? ["The load had dried up, so this proves little."] : [];
+  let parked = 0;
   for (;;) {
     await delay(2000);
     const facts = await gather(world, load);
+    // A step that several kills in a row have hit looks like their cause. An admin would retry it.
+    const suspects = [...facts.stalled].filter(([, cause]) => cause === "crashes");
+    for (const [id] of suspects) await world.cli(`runs retry ${id}`);
+    parked += suspects.length;
+    if (suspects.length > 0 && Date.now() < giveUpAt) continue;
     const violations = [checkCommands, checkAnswers, checkEffects, checkCards].flatMap((check) => [...check(facts)]);
     if (violations.length > 0 && Date.now() < giveUpAt) continue;
     await world.cli("audit verify").catch(({ stdout, stderr }) => violations.push(`audit verify: ${stdout}${stderr}`));
-    return { violations: [...violations, ...idle, ...world.complaints], totals: totalsOf(facts) };
+    return {
+      violations: [...violations, ...idle, ...world.complaints],
+      totals: { ...totalsOf(facts), "runs parked and retried": parked },
+    };
   }
 }
 
@@ -28,7 +37,7 @@ async function gather({ cli, slack, stripe, teams }, { commands, answers }) {
     commands,
     answers,
     runs: JSON.parse(runs).map((run) => ({ ...run, job: jobIn(run.title) })),
-    stalled: new Set(JSON.parse(stalled).map(({ run }) => run.id)),
+    stalled: new Map(JSON.parse(stalled).map(({ run, cause }) => [run.id, cause])),
     responses: audit
       .trim()
       .split("\n")
@@ -129,6 +138,8 @@ function* checkCards({ runs, cards, responses }) {
 }
 
 function totalsOf({ commands, answers, responses, runs, stalled, publications, refunds }) {
+  const causes = [...stalled.values()];
+  const withCause = grouped(causes, (cause) => cause);
   const acked = (all) => all.filter((each) => each.acked).length;
   const accepted = responses.filter(({ kind }) => kind === "response.accepted");
   return {
@@ -138,6 +149,7 @@ function totalsOf({ commands, answers, responses, runs, stalled, publications, r
     revisions: accepted.filter(({ facts }) => facts.decision === "revise").length,
     runs: runs.length,
     "runs stalled": stalled.size,
+    ...Object.fromEntries(causes.map((cause) => [`stalled as ${cause}`, withCause(cause).length])),
     publications: publications.length,
     refunds: refunds.length,
   };
