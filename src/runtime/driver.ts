@@ -28,6 +28,7 @@ import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
 
 const ENDED = new Stopped("ended", "The run has ended.");
 const RUNS_AT_ONCE = 500;
+const LEAST_SHARE = 8;
 const RETRY_SAVE_AFTER = 5000;
 const LONGEST_SAVE_PAUSE = 10 * 60_000;
 
@@ -55,7 +56,7 @@ export class Driver {
   async start(): Promise<void> {
     const { db, clock, replicas, options } = this.#core;
     // A replica must not hoard runs that wait for the model while another has calls to spare.
-    const share = Math.min(2 * limitOf(options.limits, "modelCalls"), RUNS_IN_LINE);
+    const share = Math.min(Math.max(2 * limitOf(options.limits, "modelCalls"), LEAST_SHARE), RUNS_IN_LINE);
     for (const { id, status } of await runsToWake(db, clock.now())) if (status === "stalled") this.#claims.suspect(id);
     // Before any of them can be woken, so that no try goes uncounted.
     for await (const { id } of eachRun(db, { status: "running" })) this.#claims.suspect(id);

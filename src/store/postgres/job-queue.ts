@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   createPostgresBackend,
@@ -45,6 +46,8 @@ export class JobQueue implements WorkQueue {
   readonly #unsent = new Map<string, Call>();
   /** With the way to stop waiting for each. */
   readonly #underWay = new Map<Promise<unknown>, () => void>();
+  /** Jobs taken beyond the worker's share. */
+  readonly #extras = new Set<Promise<unknown>>();
   #sending: Promise<void> | undefined;
   #stopped = false;
   /** Goes up whenever this replica queues or begins work. */
@@ -76,7 +79,7 @@ export class JobQueue implements WorkQueue {
   }
 
   get underWay(): Promise<unknown>[] {
-    return [...this.#underWay.keys(), ...(this.#sending ? [this.#sending] : [])];
+    return [...this.#underWay.keys(), ...this.#extras, ...(this.#sending ? [this.#sending] : [])];
   }
 
   kick(key: string, isUrgent = false): void {
@@ -106,7 +109,7 @@ export class JobQueue implements WorkQueue {
   async close(): Promise<void> {
     this.#stopped = true;
     for (const abandon of this.#underWay.values()) abandon();
-    await Promise.all([this.#worker.close(), this.#sending]);
+    await Promise.all([this.#worker.close(), this.#sending, ...this.#extras]);
     await this.#jobs.close();
   }
 
@@ -133,8 +136,22 @@ export class JobQueue implements WorkQueue {
       this.#unsent.clear();
       // What is lost here is found again in the database.
       await this.#jobs.addBulk(jobs).catch(this.#onError);
+      for (const { opts } of jobs) if (opts.lifo) this.#makeRoom();
     }
     this.#sending = undefined;
+  }
+
+  /** An urgent job is first in line, but every place could be held by a run that waits for a model which hangs. */
+  #makeRoom(): void {
+    const { concurrency } = this.#worker;
+    if (this.#stopped || this.#underWay.size < concurrency / 2 || this.#extras.size >= concurrency) return;
+    const token = randomUUID();
+    const extra: Promise<unknown> = this.#worker
+      .getNextJob(token, { block: false })
+      .then((job) => job && this.#worker.processJob(job, token, () => false))
+      .catch(this.#onError)
+      .finally(() => this.#extras.delete(extra));
+    this.#extras.add(extra);
   }
 
   async #take(job: Job<null, void>, token?: string): Promise<void> {
