@@ -107,9 +107,10 @@ export async function faultyMail(
   box: Box,
   { program, workflow, limit }: RunFilter,
 ): Promise<FaultyMail[]> {
+  // With EXISTS, PostgreSQL may go through all runs in place of the few faults.
   const rows = await db.query<{ lane: string; run_id: string; fault: string; fault_since: number }>(
     `SELECT lane, run_id, fault, fault_since FROM ${box}
-     WHERE fault IS NOT NULL AND EXISTS (
+     WHERE fault IS NOT NULL AND 1 = (
        SELECT 1 FROM runs WHERE runs.id = run_id AND requester = COALESCE(?, requester) AND workflow = COALESCE(?, workflow)
      ) ORDER BY fault_since LIMIT ?`,
     [program ?? null, workflow ?? null, limit],

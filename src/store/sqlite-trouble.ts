@@ -56,6 +56,6 @@ export function refuseMoved(db: Sqlite.Database): void {
   if (!db.prepare("SELECT 1 FROM marks WHERE name = ?").get(MOVED)) return;
   throw new CountersignError(
     "database-moved",
-    `${db.name} has been copied to PostgreSQL. Set DATABASE_URL to that database. To go back to this file, stop every replica and run: countersign restore ${db.name}`,
+    `${db.name} has been copied to PostgreSQL. Set DATABASE_URL to that database. To go back to this file, stop every replica, rename it, and run "countersign restore" with its new name.`,
   );
 }

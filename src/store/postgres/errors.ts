@@ -21,6 +21,8 @@ const ADVICE: Record<string, string> = {
 export function describe(error: unknown): string {
   if (error instanceof DatabaseError && error.code === KEY_TOO_LONG)
     return `a name or key is too long for PostgreSQL, which takes about 2,000 bytes (${error.message})`;
+  if (Object(error).code === "ERR_INVALID_URL")
+    return "its address is not a URL, in which a password's special characters must be percent-encoded";
   // A host with several addresses fails with one error for each.
   return messageOf(error instanceof AggregateError ? error.errors[0] : error);
 }

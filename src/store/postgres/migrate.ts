@@ -27,8 +27,17 @@ export async function formatOf(db: Pick<Pool, "query">): Promise<number> {
   throw new CountersignError("database-too-new", message);
 }
 
+/** Another encoding would refuse the first emoji, long after the start. */
+async function refuseNarrow(pool: Pool): Promise<void> {
+  const [{ server_encoding: encoding }] = (await pool.query("SHOW server_encoding")).rows;
+  if (encoding === "UTF8") return;
+  const message = `The PostgreSQL database has the encoding ${encoding}, which cannot hold all text. Create one with ENCODING 'UTF8'.`;
+  throw new CountersignError("database", message);
+}
+
 /** In one transaction. Of replicas that start together, one migrates while the others wait. */
 export async function migrate(pool: Pool): Promise<void> {
+  await refuseNarrow(pool);
   const client = await pool.connect();
   try {
     await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${SCHEMA} migrations'))`);

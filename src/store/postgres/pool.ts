@@ -34,5 +34,7 @@ export const SCHEMA = "countersign";
 export function openStorePool(url: string, max: number): Pool {
   const synced =
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
-  return openPool(url, `SET search_path = ${SCHEMA}; ${synced}`, { max, types: numeric, pipeline: true });
+  // Plans are kept, and one made while a table was small would go on reading all of it during a burst.
+  const byIndex = "SET enable_seqscan = off; SET jit = off";
+  return openPool(url, `SET search_path = ${SCHEMA}; ${byIndex}; ${synced}`, { max, types: numeric, pipeline: true });
 }
