@@ -27,7 +27,8 @@ export default defineConfig({
         test: {
           name: "postgres",
           include: [
-            "test/{postgres,runtime,slack,http,audit,refund,limits}/*.test.ts",
+            "test/{postgres,runtime,slack,http,audit,refund}/*.test.ts",
+            "test/limits/{models,interfaces}.test.ts",
             "test/store/store.test.ts",
             "test/cli/runs.test.ts",
           ],

@@ -2,6 +2,7 @@ import { agent, toolFrom, workflow } from "countersign";
 import { scriptedModel } from "countersign/testing";
 import { describe, expect, test, vi } from "vitest";
 import { RUNS_IN_LINE } from "../../src/runtime/model-queue.js";
+import { notSqlite } from "../support/database.js";
 import { gate, step, testRuntime } from "../support/runtime.js";
 
 const writer = agent({ name: "writer", instructions: "Write." });
@@ -22,34 +23,38 @@ function heldModel() {
 }
 
 describe("calls at once", () => {
-  test("more runs than the driver works on at once wait for the model, while one that needs none goes through", async () => {
-    const open = gate();
-    let [underWay, most, begun] = [0, 0, 0];
-    const model = scriptedModel(async () => {
-      most = Math.max(most, ++underWay);
-      await open.pass();
-      underWay--;
-      return "Text";
-    });
-    const counted = step("write", async (topic, ctx) => {
-      begun++;
-      await ctx.ask(writer, topic);
-    });
-    const t = await testRuntime([workflow({ name: "writing", start: counted }).build(), plain], {
-      model,
-      limits: { modelCalls: 3 },
-    });
-    const ids = await Promise.all(Array.from({ length: RUNS_IN_LINE + 110 }, (_, n) => begin(t, `topic ${n}`)));
-    expect((await t.start("through", "plain")).outputs).toEqual(["through"]);
-    await until(() => begun === ids.length);
-    expect(model.requests).toHaveLength(3);
+  // A replica sets no run aside: what is beyond its share stays in the queue, for the others.
+  test.skipIf(notSqlite)(
+    "more runs than the driver works on at once wait for the model, while one that needs none goes through",
+    async () => {
+      const open = gate();
+      let [underWay, most, begun] = [0, 0, 0];
+      const model = scriptedModel(async () => {
+        most = Math.max(most, ++underWay);
+        await open.pass();
+        underWay--;
+        return "Text";
+      });
+      const counted = step("write", async (topic, ctx) => {
+        begun++;
+        await ctx.ask(writer, topic);
+      });
+      const t = await testRuntime([workflow({ name: "writing", start: counted }).build(), plain], {
+        model,
+        limits: { modelCalls: 3 },
+      });
+      const ids = await Promise.all(Array.from({ length: RUNS_IN_LINE + 110 }, (_, n) => begin(t, `topic ${n}`)));
+      expect((await t.start("through", "plain")).outputs).toEqual(["through"]);
+      await until(() => begun === ids.length);
+      expect(model.requests).toHaveLength(3);
 
-    await t.runtime.cancel(ids[RUNS_IN_LINE], { by: "ana" });
-    open.open();
-    const ended = await Promise.all(ids.map((id) => t.runtime.settled(id)));
-    expect(ended.filter(({ status }) => status === "completed")).toHaveLength(ids.length - 1);
-    expect([model.requests.length, most]).toEqual([ids.length - 1, 3]);
-  });
+      await t.runtime.cancel(ids[RUNS_IN_LINE], { by: "ana" });
+      open.open();
+      const ended = await Promise.all(ids.map((id) => t.runtime.settled(id)));
+      expect(ended.filter(({ status }) => status === "completed")).toHaveLength(ids.length - 1);
+      expect([model.requests.length, most]).toEqual([ids.length - 1, 3]);
+    },
+  );
 
   test("the wait counts against no timeout, of the step or of one around it, but the call does", async () => {
     const model = heldModel();

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { executor, question, records, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
@@ -23,6 +24,15 @@ describe("records", () => {
     expect(runs.filter(({ outputs }) => outputs[0])).toHaveLength(5);
     await t.restart();
     expect((await t.start(null)).outputs).toEqual([false]);
+  });
+
+  test("take the same keys on every database", async () => {
+    const longest = randomBytes(1500).toString("base64");
+    const put = (key, ctx) => ctx.records(stock).update(key, () => 1);
+    const t = await testRuntime([single(put)]);
+    expect((await t.start(longest)).outputs).toEqual([1]);
+    for (const key of [`${longest}x`, "é".repeat(1001), "a\0"])
+      expect((await t.start(key)).stall.message).toContain("at most 2000 bytes, and no NUL");
   });
 
   test("are listed by prefix across pages, and one that breaks the schema is refused with its batch", async () => {

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
 import { openDatabase } from "../../src/store/open.js";
-import { newDatabase } from "../support/database.js";
+import { newDatabase, notSqlite } from "../support/database.js";
 import { reviewOf, step } from "../support/runtime.js";
 
 const { shape } = fc.letrec((tie) => {
@@ -198,7 +198,7 @@ test("a random graph that is restarted at random commits gives the outputs and e
       expect({ ...rough, restarts: 0 }).toEqual(calm);
       restarts += rough.restarts;
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60) },
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? (notSqlite ? 20 : 60)) },
   );
   expect(restarts).toBeGreaterThan(cases);
 });

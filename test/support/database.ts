@@ -10,7 +10,7 @@ import { tempDir } from "./temp-dir.js";
 /** The address of a migrated PostgreSQL database, in the project "postgres". */
 const template = inject("template");
 
-/** The one reason to skip a test: it is about SQLite itself, such as its file, its locks or its query plans. */
+/** The one reason to skip a test: it is about SQLite's file, locks or query plans, or about its one driver. */
 export const notSqlite = template !== undefined;
 
 /** Where a test keeps its runs. */
@@ -102,15 +102,19 @@ export async function storedIn(database) {
 
 /** `db` is open on the database. Resolves with the way to make it take writes again. */
 export async function makeReadOnly(database, db) {
-  async function set(state) {
-    // SQLite obeys this as it is prepared. That it then returns no rows is of no matter.
-    if (!isPostgres(database)) return db.query(`PRAGMA query_only = ${state}`).catch(() => {});
-    // As after a failover to a standby. The queues' connections are left as they are.
-    const name = new URL(database).pathname.slice(1);
-    await onServer(`ALTER DATABASE ${name} SET default_transaction_read_only = ${state}`);
-    const ours = "datname = ? AND application_name = 'countersign'";
-    await onServer(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE ${ours}`, name);
+  if (isPostgres(database)) {
+    // Not the queues' tables, or no test could wait for the work to come to rest.
+    const refuse = "RAISE read_only_sql_transaction";
+    const triggers = [...new Set((await columnsOf(database)).map(({ table_name }) => table_name))].map(
+      (table) => `CREATE TRIGGER refuse BEFORE INSERT OR UPDATE OR DELETE ON ${table} EXECUTE FUNCTION refuse()`,
+    );
+    await sql(database, `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN ${refuse}; END'`);
+    for (const each of triggers) await sql(database, each);
+    return () =>
+      sql(database, "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'");
   }
+  // SQLite obeys this as it is prepared. That it then returns no rows is of no matter.
+  const set = (state) => db.query(`PRAGMA query_only = ${state}`).catch(() => {});
   await set("ON");
   return () => set("OFF");
 }

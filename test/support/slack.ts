@@ -30,6 +30,7 @@ export async function testSlack({
   attach,
   rehearsal,
   limits,
+  database,
   workflows = [draft],
   ...rest
 } = {}) {
@@ -43,7 +44,6 @@ export async function testSlack({
     clock,
     ackPatienceMs: rest.ackPatienceMs,
   });
-  const database = await newDatabase();
   const logs = [];
   const record = (level) => (fields, message) => logs.push({ level, message, ...fields });
   const log = { debug: record("debug"), info: record("info"), warn: record("warn"), error: record("error") };
@@ -61,7 +61,7 @@ export async function testSlack({
     clock,
     model,
     logs,
-    database,
+    database: database ?? (await newDatabase()),
     app: undefined,
     runtime: undefined,
     ana: slack.as("U0ANA"),
