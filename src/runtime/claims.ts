@@ -46,13 +46,14 @@ export class Claims {
 
   /** Calls `begin` with the run's fence, unless the run has nothing to do or has to be parked. */
   async take<T>({ id, ...run }: Run, begin: (fence: number) => Promise<T>): Promise<T | undefined> {
-    const { ledger, replicas } = this.#core;
+    const { ledger, log, replicas } = this.#core;
     // A lone process has no rival, so only a recovery is worth the commit.
     if (!replicas.areMany && !this.#interrupted.delete(id)) return begin(run.fence);
 
     const tries = Math.max(run.tries, replicas.areMany ? 0 : 1) + 1;
     const attempt = async (): Promise<T | undefined> => {
       const fence = await ledger.change(id, (change) => claim(change, tries));
+      if (tries > MOST_TRIES) log.warn({ run: id, cause: CRASHES }, "A run has been parked");
       if (fence === undefined) return undefined;
       this.#unproven.set(id, fence);
       return begin(fence).finally(() => this.#unproven.delete(id));

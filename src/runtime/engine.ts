@@ -65,6 +65,7 @@ export class Engine implements Core {
     checkOptions(options, this.graphs);
     this.ledger = new Ledger(db, clock, {
       beforeCommit: (change) => this.#complete(change),
+      aheadOf: ({ run }) => this.#news.onItsWay(run.id),
       afterCommit: (change) => inRun(change.run, () => this.#committed(change)),
     });
     this.starts = new StartRate(clock, limitOf(options.limits, "startsPerMinute"));

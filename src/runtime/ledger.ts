@@ -8,6 +8,8 @@ import type { Clock } from "./clock.js";
 
 export interface LedgerHooks {
   beforeCommit(change: Change): void;
+  /** What has to be over before the commit is sent, if anything. */
+  aheadOf(change: Change): Promise<void> | undefined;
   afterCommit(change: Change): void;
 }
 
@@ -67,6 +69,8 @@ export class Ledger {
   async commit(change: Change): Promise<void> {
     const changes = [change, ...change.children];
     for (const each of changes) this.#hooks.beforeCommit(each);
+    const ahead = this.#hooks.aheadOf(change);
+    if (ahead) await ahead;
     await this.#db.commit(changes.flatMap((each) => [saveRun(each.run), ...new Set(each.statements)]));
     for (const each of changes) {
       const held = this.#take(each.run.id, each.store);

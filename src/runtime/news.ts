@@ -19,6 +19,7 @@ export class News {
   /** Events that belong to no commit. */
   #live: Told[] = [];
   #isSending = false;
+  #batch: { told: Told[]; sent: Promise<void> } | undefined;
 
   constructor(home: Home) {
     this.#home = home;
@@ -48,13 +49,21 @@ export class News {
     change.write(replicas.announce(TOPIC, told as Json));
   }
 
+  /** Live events of the run that a commit on another connection could overtake. */
+  onItsWay(id: string): Promise<void> | undefined {
+    return this.#batch?.told.some(([run]) => run === id) ? this.#batch.sent : undefined;
+  }
+
   async #sendLive(): Promise<void> {
     const { db, replicas } = this.#home;
     this.#isSending = true;
     while (this.#live.length > 0) {
       await delay(GATHER_FOR);
       const told = this.#live.splice(0);
-      if (told.length > 0) await db.commit(replicas.announce(TOPIC, told as Json)).catch(() => {});
+      if (told.length === 0) break;
+      this.#batch = { told, sent: db.commit(replicas.announce(TOPIC, told as Json)).catch(() => {}) };
+      await this.#batch.sent;
+      this.#batch = undefined;
     }
     this.#isSending = false;
   }

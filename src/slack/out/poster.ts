@@ -66,7 +66,7 @@ export class Poster {
   async find(runId: string, name: string, patience?: AbortSignal): Promise<Posted | undefined> {
     const post = await findPost(this.#db, runId, name);
     if (!post || post.ts !== null) return post as Posted | undefined;
-    const ts = await this.#search(post, patience);
+    const [ts] = await this.#search(post, patience);
     // What happened to the message while we did not know of it is not known either.
     if (ts) return this.#confirm({ ...post, ts, digest: "" });
     await this.#db.commit([abandonPost(post)]);
@@ -100,8 +100,8 @@ export class Poster {
         { patience, beforeSending },
       )
       .catch(async (error) => {
-        if (post.triedAt > 0 && error instanceof StepError && error.untouched)
-          await this.#db.commit([abandonPost(post)]);
+        if (post.triedAt === 0 || !(error instanceof StepError)) throw error;
+        await (error.untouched ? this.#db.commit([abandonPost(post)]) : this.#retractIfOvertaken(post, patience));
         throw error;
       });
     return this.#confirm({ ...post, ts });
@@ -155,6 +155,13 @@ export class Poster {
     }
   }
 
+  /** After a long freeze a call has timed out, though Slack may have taken it. If another has posted, nobody else will look. */
+  async #retractIfOvertaken(post: Post, patience?: AbortSignal): Promise<void> {
+    if ((await findPost(this.#db, post.runId, post.name))?.triedAt === post.triedAt) return;
+    for (const ts of await this.#search(post, patience, { all: true }))
+      await this.#confirm({ ...post, ts, digest: "" });
+  }
+
   /** If another update has overlapped ours, either may have reached Slack last, so the run is shown afresh. */
   async #confirmUpdate(post: Posted): Promise<Posted> {
     try {
@@ -166,23 +173,25 @@ export class Poster {
     }
   }
 
-  async #search(post: Post, patience?: AbortSignal): Promise<string | undefined> {
+  async #search(post: Post, patience?: AbortSignal, { all = false } = {}): Promise<string[]> {
     const settling = isAttachment(post.name) ? SHARING_TIME : SETTLING_TIME;
     const unsettled = Math.min(post.triedAt + settling - this.#clock.now(), settling);
     if (unsettled > 0) await this.#clock.sleep(unsettled, patience);
     const range = { channel: post.channel, include_all_metadata: true };
+    const found: string[] = [];
     let read = 0;
     const pages = post.thread
       ? this.#api.pages("conversations.replies", { ...range, ts: post.thread }, { patience })
       : this.#api.pages("conversations.history", range, { patience });
     try {
       for await (const { messages = [] } of pages) {
-        const ours = messages.find(
+        const ours = messages.filter(
           ({ user, metadata, files }) =>
             user === this.#botUserId &&
             (nameOf({ metadata }, post.runId) === post.name || files?.some(({ id }) => id === post.digest)),
         );
-        if (ours) return ours.ts;
+        found.push(...ours.flatMap(({ ts }) => ts ?? []));
+        if (found.length > 0 && !all) break;
         read += messages.length;
         const isOlder = Number(messages.at(-1)?.ts) * 1000 < post.triedAt - CLOCK_SKEW;
         if (!post.thread && isOlder && read >= ALWAYS_SEARCHED) break;
@@ -190,7 +199,7 @@ export class Poster {
     } catch (error) {
       if (!hasCause(error, CARD_DELETED)) throw error;
     }
-    return undefined;
+    return found;
   }
 }
 
