@@ -10,7 +10,7 @@ export const runOn = (card) => /(?:draft|refund) `(\w+)`/.exec(textOf(card))?.[1
 export const jobIn = (text) => Number(/(?:job|ORD-)(\d+)/.exec(text)?.[1]);
 
 /** People who start drafts and refunds and answer their cards. They know only what Slack shows them. */
-export function startLoad({ teams, slack, stripe }, { pauseMs }) {
+export function startLoad({ teams, slack, stripe }, { pauseMs, isAway = () => slack.openSockets() === 0 }) {
   const commands = [];
   const answers = [];
   let stopped = false;
@@ -68,7 +68,7 @@ export function startLoad({ teams, slack, stripe }, { pauseMs }) {
     while (!stopped) {
       await delay(between(0, 2 * pauseMs));
       // Now and then someone does not notice that the app is away.
-      if (slack.openSockets() === 0 && Math.random() > 0.03) continue;
+      if (isAway() && Math.random() > 0.03) continue;
       const shown = slack.messages(team.channel).slice(-40);
       for (const message of shown) unseen.delete(jobIn(textOf(message)));
       const open = shown.filter(requestOn);

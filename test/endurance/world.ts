@@ -47,6 +47,7 @@ export async function startWorld({ teams: count, database, rateLimits }) {
   model.respondWith(async ({ messages, response_format }) => {
     await slowly();
     const [, job] = /Topic: (job\d+)/.exec(JSON.stringify(messages)) ?? [];
+    if (job) await world.beforeWriting(job);
     if (job) return response_format ? JSON.stringify(SCORE) : `Take ${++takes} of ${job}.`;
   });
   const stripeServer = createServer();
@@ -70,21 +71,23 @@ export async function startWorld({ teams: count, database, rateLimits }) {
   /** Every error that any of the processes has logged, and every end that nobody asked for. */
   const complaints = [];
 
-  function startServer(nodeOptions = []) {
+  function startServer(nodeOptions = [], changed = {}) {
     const stdio = ["ignore", "pipe", "inherit", "ipc"];
-    const child = spawn(process.execPath, [...nodeOptions, MAIN, "start"], { cwd, env, stdio });
+    const child = spawn(process.execPath, [...nodeOptions, MAIN, "start"], { cwd, env: { ...env, ...changed }, stdio });
     const ended = once(child, "close").then(([code]) => {
       servers.delete(server);
       if (!child.killed) complaints.push(`A server ended by itself, with code ${code}.`);
     });
     const listening = new Promise((resolve) => {
       createInterface({ input: child.stdout }).on("line", (line) => {
+        if (line.includes('"msg":"Listening"')) server.url = JSON.parse(line).url;
         if (line.includes('"msg":"Ready"')) resolve(true);
         if (/^\{"level":[56]0/.test(line)) complaints.push(line);
       });
     });
     const server = {
       child,
+      url: undefined,
       /** False if it ended first. */
       ready: Promise.race([listening, ended.then(() => false)]),
       kill() {
@@ -96,7 +99,10 @@ export async function startWorld({ teams: count, database, rateLimits }) {
     return server;
   }
 
-  return {
+  const world = {
+    /** The model's answer for this job waits for what this returns. */
+    beforeWriting: (_job) => {},
+    env,
     teams,
     slack,
     stripe,
@@ -117,6 +123,7 @@ export async function startWorld({ teams: count, database, rateLimits }) {
       rmSync(cwd, { recursive: true, force: true });
     },
   };
+  return world;
 }
 
 function workspaceOf(teams) {
