@@ -18,18 +18,18 @@ export function withSqlite(work) {
 }
 
 /** The same, on a PostgreSQL server. */
-export async function withPostgres(server, work) {
+export async function withPostgres(server, work, name = "bench") {
   const admin = new pg.Client(server.url);
   await admin.connect();
   const value = async (sql) => Object.values((await admin.query(sql)).rows[0])[0];
   try {
     for (const setting of ["fsync", "synchronous_commit"]) assert.equal(await value(`SHOW ${setting}`), "on");
-    await admin.query("CREATE DATABASE bench");
-    return await work(new URL("bench", server.url).href, async () =>
-      Number(await value("SELECT pg_database_size('bench')")),
+    await admin.query(`CREATE DATABASE ${name}`);
+    return await work(new URL(name, server.url).href, async () =>
+      Number(await value(`SELECT pg_database_size('${name}')`)),
     );
   } finally {
-    await admin.query("DROP DATABASE IF EXISTS bench WITH (FORCE)");
+    await admin.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);
     await admin.end();
   }
 }

@@ -1,30 +1,14 @@
 import assert from "node:assert/strict";
-import { Agent, request } from "node:http";
-import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
+import { caller } from "./caller.js";
 import { closedLoop, inTempDir, percentile, report } from "./measure.js";
 import { QUICK } from "./options.js";
-import { databaseIn, idleCpuPercent, installAnnounce, MAIN, withServer } from "./server.js";
+import { databaseIn, idleCpuPercent, installAnnounce, withServer } from "./server.js";
 import { withSide } from "./sides/index.js";
 import { draftText } from "./work.js";
 
 const RUNS = QUICK ? 1000 : 100_000;
 const CALLS = QUICK ? 100 : 1000;
-
-async function caller({ url, node }, name, scope) {
-  const authorization = `Bearer ${(await node(MAIN, "tokens", "create", name, "--scope", scope)).stdout.trim()}`;
-  const agent = new Agent({ keepAlive: true });
-  return async (path, body, key) => {
-    const headers = { authorization, "content-type": "application/json", ...(key && { "idempotency-key": key }) };
-    const response = await new Promise((resolve, reject) =>
-      request(`${url}/api/v1${path}`, { method: body ? "POST" : "GET", headers, agent }, resolve)
-        .on("error", reject)
-        .end(body && JSON.stringify(body)),
-    );
-    assert.ok(response.statusCode < 300, `${path} gave ${response.statusCode}.`);
-    return json(response);
-  };
-}
 
 async function timed(count, width, job) {
   const { rate, times } = await closedLoop(count, width, job);

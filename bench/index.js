@@ -9,6 +9,7 @@ import { measuredNode } from "./node.js";
 import { CHOSEN_CASES, CHOSEN_PARTS, CHOSEN_SIDES, QUICK } from "./options.js";
 import { orders } from "./orders.js";
 import { installPeers, peerVersions } from "./peers/install.js";
+import { replicas } from "./replicas.js";
 import { isPeer, SIDES } from "./sides/index.js";
 import { slack } from "./slack.js";
 import { telemetry } from "./telemetry.js";
@@ -16,7 +17,7 @@ import { waiting } from "./waiting.js";
 import { CASES, wide } from "./wide/index.js";
 
 /** Each of these returns its targets. The other parts run only when they are named. */
-const withTargets = { cycles, acks, slack, waiting, imports };
+const withTargets = { cycles, acks, slack, waiting, imports, replicas };
 const parts = { ...withTargets, http, orders, telemetry, wide: () => wide(pick("case", CASES, CHOSEN_CASES)) };
 
 function pick(kind, all, names) {

@@ -33,7 +33,7 @@ export function installAnnounce(dir, config) {
 
 /** Gives `work` a server that runs in `cwd`, with a Slack and a model of its own. It is killed outright afterwards. */
 export async function withServer(
-  { cwd, mode = "http", args = [MAIN, "start"], stateFile, startModel = startSampleModel },
+  { cwd, mode = "http", args = [MAIN, "start"], database, stateFile, startModel = startSampleModel },
   work,
 ) {
   const [slack, model] = await Promise.all([startSlackStandIn({ manifest, stateFile }), startModel()]);
@@ -45,6 +45,7 @@ export async function withServer(
     OPENAI_API_KEY: model.apiKey,
     HOST: "127.0.0.1",
     PORT: "0",
+    DATABASE_URL: database,
   };
   const began = performance.now();
   const server = startNode(["--import", import.meta.resolve("./probe.js"), ...args], { cwd, env, stdout: "pipe" });
@@ -54,7 +55,7 @@ export async function withServer(
     if (mode === "http") slack.deliverTo(`${url}/slack/events`);
     const { program, flags } = measuredNode();
     const node = (...args) => promisify(execFile)(program, [...flags, ...args], { cwd, env });
-    return await work({ url, slack, startUpMs, node, pid: server.child.pid, usage: server.ask });
+    return await work({ url, slack, model, startUpMs, node, pid: server.child.pid, usage: server.ask });
   } finally {
     await server.stop();
     await Promise.all([slack.close(), model.close()]);
