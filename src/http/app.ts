@@ -1,4 +1,5 @@
 import type { RequestListener } from "node:http";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import express, { type ErrorRequestHandler } from "express";
 import { Runtime } from "../runtime/runtime.js";
 import { findToken } from "../store/tokens.js";
@@ -37,6 +38,7 @@ export function apiApp(options: ApiOptions): RequestListener {
     if (error instanceof TooManyRequests) response.set("retry-after", String(error.retryAfterSeconds));
     if (!response.closed) sendProblem(response, problemOf(engine.isClosed ? stopping() : error, engine.log));
   };
+  let mcp: ReturnType<typeof loadMcp> | undefined;
   return express()
     .disable("x-powered-by")
     .use((_request, response, next) => {
@@ -53,7 +55,8 @@ export function apiApp(options: ApiOptions): RequestListener {
     })
     .all("/mcp", async (request, response) => {
       const call = await callOf(api, request, response);
-      await (await import("./mcp/http.js")).serveMcp(call, request, response);
+      mcp ??= loadMcp();
+      await (await mcp).serveMcp(call, request, response);
     })
     .use(({ method }) => {
       throw new Problem(404, "no-such-route", `Nothing here takes a ${method}. /api/v1/openapi.json lists the routes.`);
@@ -63,4 +66,13 @@ export function apiApp(options: ApiOptions): RequestListener {
 
 async function endRevokedHolds({ engine, holds }: Api): Promise<void> {
   for (const hash of holds.holders) if (!(await findToken(engine.db, hash))) holds.revoke(hash);
+}
+
+/** In stages, since loading all of the SDK at once would keep Slack's requests waiting. */
+async function loadMcp(): Promise<typeof import("./mcp/http.js")> {
+  await import("@modelcontextprotocol/sdk/types.js");
+  await nextTurn();
+  await import("./mcp/tools.js");
+  await nextTurn();
+  return import("./mcp/http.js");
 }

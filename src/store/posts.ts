@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database, SqlValue, Statement } from "./database.js";
+import { ROWS_PER_TURN } from "./runs.js";
 
 /** A message that a run has put, or has tried to put, into a channel. */
 export interface Post {
@@ -73,12 +75,12 @@ export async function postAt(db: Database, channel: string, ts: string): Promise
 /** The top-level messages that unfinished runs have in a channel. */
 export function livePostsIn(db: Database, channel: string): Promise<Post[]> {
   const unfinished = "(SELECT status FROM runs WHERE id = run_id) IN ('running', 'waiting', 'stalled')";
-  return selectPosts(db, `channel = ? AND ts IS NOT NULL AND thread IS NULL AND ${unfinished}`, [channel]);
+  return searchChannel(db, channel, `thread IS NULL AND ${unfinished}`);
 }
 
 /** Those whose last update failed. */
 export function undrawnPostsIn(db: Database, channel: string): Promise<Post[]> {
-  return selectPosts(db, "channel = ? AND digest = ''", [channel]);
+  return searchChannel(db, channel, "digest = ''");
 }
 
 /** Whether a message that people can answer may be in the channel without our knowing its id. */
@@ -86,6 +88,19 @@ export async function hasUnconfirmedPost(db: Database, channel: string): Promise
   const sql =
     "SELECT 1 FROM posts WHERE channel = ? AND ts IS NULL AND (name LIKE 'card %' OR name LIKE 'question %') LIMIT 1";
   return (await db.query(sql, [channel])).length > 0;
+}
+
+/** Goes through every message that was ever posted in the channel, a stretch at a time. */
+async function searchChannel(db: Database, channel: string, condition: string): Promise<Post[]> {
+  const later = "channel = ? AND ts > ?";
+  const edge = `SELECT MAX(ts) AS ts FROM (SELECT ts FROM posts WHERE ${later} ORDER BY ts LIMIT ${ROWS_PER_TURN}) AS stretch`;
+  const found: Post[] = [];
+  for (let after = ""; ; await nextTurn()) {
+    const [last] = await db.query<Pick<Post, "ts">>(edge, [channel, after]);
+    if (!last?.ts) return found;
+    found.push(...(await selectPosts(db, `${later} AND ts <= ? AND ${condition}`, [channel, after, last.ts])));
+    after = last.ts;
+  }
 }
 
 function selectPosts(db: Database, where: string, params: SqlValue[]): Promise<Post[]> {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { PROGRAM_PREFIX } from "../review/programs.js";
 import type { StoredSpan } from "../telemetry/context.js";
 import { type Database, fromJson, type SqlValue, type Statement, toJson } from "./database.js";
@@ -182,34 +183,51 @@ export async function findRun(db: Database, id: string): Promise<Run | undefined
 /** The condition of the indexes that hold only programs' runs. A query has to repeat it to use them. */
 export const BY_A_PROGRAM = `requester LIKE '${PROGRAM_PREFIX}%'`;
 
+/** How many rows a search without an index goes through before others have a turn. */
+export const ROWS_PER_TURN = 5000;
+
+type Place = Pick<Run, "id" | "since">;
+
 export interface RunFilter {
   /** Only the runs of this requester, which is a program. */
   program?: string;
   workflow?: string;
   status?: RunStatus;
   /** Goes on after this run of an earlier page. */
-  after?: Pick<Run, "id" | "since">;
+  after?: Place;
   newestFirst?: boolean;
   limit: number;
 }
 
 /** With a status, in the order in which runs reached it; otherwise in the order in which they started. */
-export function listRuns(db: Database, filter: RunFilter): Promise<Run[]> {
+export async function listRuns(db: Database, filter: RunFilter): Promise<Run[]> {
+  const { workflow, limit } = filter;
+  if (!workflow) return selectRuns(db, ...clausesFor(filter));
+  // It has no index: every run would pay for one, and only an admin's list would gain. So it is searched in stretches.
+  const found: Run[] = [];
+  for (let { after } = filter; ; await nextTurn()) {
+    const [clauses, params] = clausesFor({ ...filter, workflow: undefined, after, limit: 1 });
+    const [last] = await db.query<Place>(`SELECT id, since FROM runs ${clauses} OFFSET ${ROWS_PER_TURN - 1}`, params);
+    found.push(...(await selectRuns(db, ...clausesFor({ ...filter, after, limit: limit - found.length }, last))));
+    if (!last || found.length === limit) return found;
+    after = last;
+  }
+}
+
+function clausesFor(filter: RunFilter, last?: Place): [string, SqlValue[]] {
   const { program, workflow, status, after, newestFirst, limit } = filter;
-  const [direction, beyond] = newestFirst ? ["DESC", "<"] : ["ASC", ">"];
+  const [direction, beyond, upTo] = newestFirst ? ["DESC", "<", ">="] : ["ASC", ">", "<="];
   const conditions: [string, ...SqlValue[]][] = [["TRUE"]];
+  const bound = (sign: string, { since, id }: Place): number =>
+    conditions.push(status ? [`(since, id) ${sign} (?, ?)`, since, id] : [`id ${sign} ?`, id]);
   if (program) conditions.push([`requester = ? AND ${BY_A_PROGRAM}`, program]);
   if (status) conditions.push(["status = ?", status]);
-  // It has no index: every run would pay for one, and only an admin's list would gain.
   if (workflow) conditions.push(["workflow = ?", workflow]);
-  if (after)
-    conditions.push(status ? [`(since, id) ${beyond} (?, ?)`, after.since, after.id] : [`id ${beyond} ?`, after.id]);
+  if (after) bound(beyond, after);
+  if (last) bound(upTo, last);
   const where = conditions.map(([sql]) => sql).join(" AND ");
   const order = `${status ? `since ${direction}, ` : ""}id ${direction}`;
-  return selectRuns(db, `WHERE ${where} ORDER BY ${order} LIMIT ?`, [
-    ...conditions.flatMap(([, ...params]) => params),
-    limit,
-  ]);
+  return [`WHERE ${where} ORDER BY ${order} LIMIT ?`, [...conditions.flatMap(([, ...params]) => params), limit]];
 }
 
 /** Every run with a status, a page at a time. */
