@@ -149,7 +149,10 @@ async function heal(world) {
     }
   }
   await recover();
-  const stalled = records.runs().filter(({ stall }) => stall?.effect || stall?.cause === "crashes");
-  for (const { id } of stalled) await server.visitor.retry(id, { by: "cli:ops", repeatEffect: true });
-  if (stalled.length > 0) await recover();
+  // A parked run can turn out to have an effect in doubt as well.
+  for (const needsPerson of [(stall) => stall.cause === "crashes", (stall) => stall.effect]) {
+    const stalled = records.runs().filter(({ stall }) => stall && needsPerson(stall));
+    for (const { id } of stalled) await server.visitor.retry(id, { by: "cli:ops", repeatEffect: true });
+    if (stalled.length > 0) await recover();
+  }
 }
