@@ -30,7 +30,7 @@ async function sealedRecord() {
     await db.commit(inserts);
     return db;
   };
-  const rows = await t.db.query("SELECT run_id AS run, * FROM audit");
+  const rows = await t.db.query("SELECT run_id AS run, * FROM audit ORDER BY run_id, seq");
   return { t, seal, rows, copy };
 }
 
