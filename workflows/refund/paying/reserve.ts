@@ -51,12 +51,10 @@ export async function bookIfMissing(ctx: Context, approved: Approval): Promise<v
   const { id: approval, subject } = approved.request;
   if (await refundOf(ctx, subject.order.id, approval)) return;
   const refund = await watchedRefund(ctx, approved, await readAgain(ctx, subject));
-  await ctx
-    .records(accounts)
-    .update(orderKey(subject.order.id), (account = NO_ACCOUNT) => ({
-      ...account,
-      refunds: [...account.refunds, refund],
-    }));
+  await ctx.records(accounts).update(orderKey(subject.order.id), (account = NO_ACCOUNT) => ({
+    ...account,
+    refunds: [...account.refunds, refund],
+  }));
 }
 
 async function watchedRefund(ctx: Context, approved: Approval, sources?: Sources): Promise<Refund> {
