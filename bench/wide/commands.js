@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { sheet } from "../orders.js";
 import { configure, seen, textOf, withServer } from "../server.js";
 import { command, job, watching } from "./harness.js";
@@ -30,8 +28,7 @@ async function showing(trial) {
 async function audit(trial) {
   await job("fillAudit", trial);
   const sealing = await job("seal", trial);
-  const { stdout, figures } = await command(trial, "audit", "export", "--format", "jsonl");
-  writeFileSync(join(trial.cwd, "audit.jsonl"), stdout);
+  const { figures } = await command(trial, "audit", "export", "--output", "audit.jsonl");
   const verified = await command(trial, "audit", "verify", "audit.jsonl", "--json");
   assert.ok(JSON.parse(verified.stdout).entries >= trial.size);
   return { "seal and verify, library": sealing, export: figures, "verify the file": verified.figures };

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { Session } from "node:inspector";
 
 const TICK_MS = 4;
@@ -25,8 +25,14 @@ export function watch(profileFile) {
     tick();
     const figures = { cpuMs: ms(process.cpuUsage(cpuBefore)), wallMs: last - began, blockMs, blockCpuMs };
     saveProfile();
-    return { ...figures, peakMb: process.resourceUsage().maxRSS / 1024 };
+    return { ...figures, peakMb: peakMb() };
   };
+}
+
+/** On Linux, `maxRSS` starts at the size of the parent process. */
+export function peakMb() {
+  const status = existsSync("/proc/self/status") ? readFileSync("/proc/self/status", "utf8") : "";
+  return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? process.resourceUsage().maxRSS) / 1024;
 }
 
 function profile(file) {

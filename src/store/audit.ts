@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Json, sha256 } from "../workflow/json.js";
 import type { Database, Statement } from "./database.js";
 import { isForgotten } from "./erasure.js";
@@ -7,7 +8,7 @@ import type { Run } from "./runs.js";
 /** The chain of seals and of events that belong to no run. It sorts before every run's id, away from busy pages. */
 export const WORKSPACE = "(workspace)";
 
-const ROWS_PER_PAGE = 200;
+const ROWS_PER_PAGE = 100;
 
 export type Facts = Record<string, Json | undefined>;
 
@@ -99,6 +100,7 @@ export async function* chainRows(db: Database, run: string): AsyncGenerator<Audi
     yield* page;
     const last = page[ROWS_PER_PAGE - 1];
     if (!last) return;
+    await nextTurn();
     page = await db.query(`${SELECT_CHAIN} AND seq > ? ${order}`, [run, last.seq]);
   }
 }

@@ -6,6 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { layOutChanges, layOutPages } from "../../src/slack/text/layout.js";
 import { markdownPages } from "../../src/slack/text/markdown.js";
+import { emptyHead, insertRow, rowAfter, WORKSPACE } from "../../src/store/audit.js";
+import { openSqlite } from "../../src/store/sqlite.js";
 import { tempDir } from "../support/runtime.js";
 
 /** Counts the calls of `note` in each turn of the event loop. */
@@ -76,4 +78,21 @@ test("a thread's error reaches its caller, and one that takes too long is ended"
   );
   await expect(inThread(pathToFileURL(file), "fail", [])).rejects.toThrow("No good");
   await expect(inThread(pathToFileURL(file), "spin", [], 50)).rejects.toMatchObject({ name: "AbortError" });
+});
+
+test("a long audit chain is not read in one turn", async () => {
+  const { counts, note } = tally();
+  const start = executor({ id: "step", input: z.null(), run: () => new Promise(() => {}) });
+  const database = join(tempDir(), "runs.db");
+  const db = openSqlite(database, "driver");
+  let head = emptyHead(WORKSPACE);
+  const entries = Array.from({ length: 1000 }, () => {
+    head = rowAfter(head, 0, { kind: "noted" });
+    return insertRow(head);
+  });
+  await db.commit(entries);
+  await db.close();
+  const runtime = await open(database, workflow({ name: "one", start }).build());
+  for await (const _ of runtime.exportAudit()) note();
+  expect(counts.length).toBeGreaterThan(5);
 });

@@ -4,6 +4,9 @@ import type { Database } from "../../store/database.js";
 import { findRun } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { UnknownRun } from "../ledger.js";
+import { Slices } from "../slices.js";
+
+const CHAINS_PER_TURN = 50;
 
 /** One run, the runs that were active in a period, or with nothing set the whole record. */
 export interface Scope extends Period {
@@ -26,7 +29,12 @@ export async function checkScope(db: Database, { run, from, to }: Scope): Promis
  */
 export async function* rowsIn(db: Database, { run, ...period }: Scope): AsyncGenerator<AuditRow> {
   yield* chainRows(db, run ?? WORKSPACE);
-  if (run === undefined) for await (const id of activeRuns(db, period)) yield* chainRows(db, id);
+  if (run !== undefined) return;
+  const slices = new Slices(CHAINS_PER_TURN);
+  for await (const id of activeRuns(db, period)) {
+    await slices.next();
+    yield* chainRows(db, id);
+  }
 }
 
 export function describeScope({ run, from, to }: Scope): string {
