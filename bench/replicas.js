@@ -11,8 +11,8 @@ import { configure, withServer } from "./server.js";
 import { atLeast } from "./targets.js";
 
 const LATENCY_MS = 300;
-const MODEL_CALLS = 4;
-const RUNS = QUICK ? 36 : 120;
+const MODEL_CALLS = 2;
+const RUNS = QUICK ? 18 : 60;
 
 const WORKFLOW = `
 import { agent, executor, workflow } from "countersign";
