@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { z } from "zod";
 import type { RunPage } from "../http/api/run-schemas.js";
 import type { Catalogue } from "../http/console/protocol.js";
-import { RUN_STATUSES } from "../store/runs.js";
+import { RUN_STATUSES } from "../store/run-status.js";
 import { queryOf } from "../ui/address.js";
 import { Field } from "../ui/field.js";
 import { useAnswer, useTicks, useTitle } from "./hooks.js";

@@ -2,13 +2,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { PROGRAM_PREFIX } from "../review/programs.js";
 import type { StoredSpan } from "../telemetry/context.js";
 import { type Database, fromJson, type SqlValue, type Statement, toJson } from "./database.js";
+import type { RunStatus } from "./run-status.js";
 
-export const RUN_STATUSES = ["running", "waiting", "stalled", "completed", "rejected", "expired", "cancelled"] as const;
-export type RunStatus = (typeof RUN_STATUSES)[number];
-
-export function hasEnded(status: RunStatus): boolean {
-  return status !== "running" && status !== "waiting" && status !== "stalled";
-}
+export { hasEnded, RESTORED, RUN_STATUSES, type RunStatus } from "./run-status.js";
 
 /** Why a run cannot go on. */
 export interface Stall {
@@ -23,8 +19,6 @@ export interface Stall {
   /** Set while the run is held after a restore. */
   hold?: Hold;
 }
-
-export const RESTORED = "restored";
 
 /** A run from a backup may have gone further than it shows. Nothing is done for it until that is known. */
 export interface Hold {

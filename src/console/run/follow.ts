@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { StepPage } from "../../http/console/protocol.js";
 import type { Step } from "../../runtime/steps.js";
 import type { RunView } from "../../runtime/views.js";
-import { hasEnded } from "../../store/runs.js";
+import { hasEnded } from "../../store/run-status.js";
 import type { Json } from "../../workflow/json.js";
 import { ask, listen, Refusal, runPath } from "../server.js";
 

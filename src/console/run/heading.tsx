@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Version } from "../../http/console/protocol.js";
 import type { RunView } from "../../runtime/views.js";
-import { hasEnded, RESTORED } from "../../store/runs.js";
+import { hasEnded, RESTORED } from "../../store/run-status.js";
 import { Dialog } from "../../ui/dialog.js";
 import { useAction } from "../hooks.js";
 import { CardLink, duration, Facts, Problem, Status, Time, tokens } from "../parts/format.js";

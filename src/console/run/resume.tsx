@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { RunView } from "../../runtime/views.js";
-import { hasEnded } from "../../store/runs.js";
+import { hasEnded } from "../../store/run-status.js";
 import { Dialog } from "../../ui/dialog.js";
 import { Field } from "../../ui/field.js";
 import { useAction } from "../hooks.js";
