@@ -1,18 +1,15 @@
 import pLimit from "p-limit";
 import { Superseded } from "../store/database.js";
+import { runStore } from "../store/run-store.js";
 import { forgiveTries, type Run } from "../store/runs.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
+import { clearTries, countTry, type Try, weighTry } from "./tries.js";
 
 export const CRASHES = "crashes";
 
 /** From this try on, a step runs apart from other suspects, so that a crash is put down to the right run. */
 const APART_FROM = 3;
-const MOST_TRIES = 4;
-
-const PARKED =
-  `Countersign went down ${MOST_TRIES} times while this run was at the same step, so the run is parked. ` +
-  "The log may say why, such as a lack of memory. Mend that, then retry it.";
 
 /** Whether the run has a superstep to do now. */
 export function isDue({ run, now }: Change): boolean {
@@ -46,19 +43,19 @@ export class Claims {
 
   /** Calls `begin` with the run's fence, unless the run has nothing to do or has to be parked. */
   async take<T>({ id, ...run }: Run, begin: (fence: number) => Promise<T>): Promise<T | undefined> {
-    const { ledger, log, replicas } = this.#core;
+    const { db, ledger, log, replicas } = this.#core;
     // A lone process has no rival, so only a recovery is worth the commit.
     if (!replicas.areMany && !this.#interrupted.delete(id)) return begin(run.fence);
 
-    const tries = Math.max(run.tries, replicas.areMany ? 0 : 1) + 1;
+    const next = await weighTry(runStore(db, id), Math.max(run.tries, replicas.areMany ? 0 : 1) + 1);
     const attempt = async (): Promise<T | undefined> => {
-      const fence = await ledger.change(id, (change) => claim(change, tries));
-      if (tries > MOST_TRIES) log.warn({ run: id, cause: CRASHES }, "A run has been parked");
+      const fence = await ledger.change(id, (change) => claim(change, next));
+      if (next.parked) log.warn({ run: id, cause: CRASHES }, "A run has been parked");
       if (fence === undefined) return undefined;
       this.#unproven.set(id, fence);
       return begin(fence).finally(() => this.#unproven.delete(id));
     };
-    return tries >= APART_FROM && tries <= MOST_TRIES ? this.#apart(attempt) : attempt();
+    return next.number >= APART_FROM && !next.parked ? this.#apart(attempt) : attempt();
   }
 
   /** The try is being cut short on purpose, which is not held against the step. */
@@ -68,13 +65,14 @@ export class Claims {
   }
 }
 
-function claim(change: Change, tries: number): number | undefined {
+function claim(change: Change, next: Try): number | undefined {
   const { run } = change;
   if (!isDue(change)) return undefined;
   change.byDriver = true;
   run.fence = run.version;
-  run.tries = tries > MOST_TRIES ? 0 : tries;
-  if (tries <= MOST_TRIES) return run.fence;
-  change.stall({ cause: CRASHES, message: PARKED });
+  countTry(change, next);
+  if (!next.parked) return run.fence;
+  clearTries(change);
+  change.stall({ cause: CRASHES, message: next.parked });
   return undefined;
 }

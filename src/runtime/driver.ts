@@ -25,6 +25,7 @@ import { officeFor } from "./office.js";
 import { RUNS_QUEUE } from "./replicas.js";
 import type { Scope } from "./scope.js";
 import { finishTasks, keepBlameless, runTasks } from "./tasks.js";
+import { clearTries } from "./tries.js";
 
 const ENDED = new Stopped("ended", "The run has ended.");
 const RUNS_AT_ONCE = 500;
@@ -192,7 +193,7 @@ export class Driver {
           if (hasEnded(change.run.status)) return false;
           await this.#checkCode(change.run);
           change.byDriver = true;
-          change.run.tries = 0;
+          clearTries(change);
           // Answers may have come in meanwhile, so the outcomes apply to the newest checkpoint.
           const latest = await change.checkpoint();
           const transition = apply(graph, latest, outcomes);
@@ -222,7 +223,7 @@ export class Driver {
     this.#claims.forgive(id);
     await this.#core.ledger.change(id, (change) => {
       change.byDriver = true;
-      change.run.tries = 0;
+      clearTries(change);
       meter?.record(change);
     });
   }
@@ -233,7 +234,7 @@ export class Driver {
       const { run, now } = change;
       checkFence(change, fence);
       if (!isDue(change)) return run;
-      run.tries = 0;
+      clearTries(change);
       meter?.record(change);
       // Each try may cost a model call, so the pause grows with the time that saving has been failing.
       const failingFor = run.stall?.cause === STORAGE ? now - run.since : 0;

@@ -9,6 +9,11 @@ export const FAILURES = "failures";
 export const ASKS = "asks";
 const LOG = "log:";
 
+/** Whether a note of this name spares the next attempt work: an outcome, a result, or a nested graph's checkpoint. */
+export function isSavedWork(name: string): boolean {
+  return name === OUTCOME || name.startsWith("result:") || name.startsWith("graph:");
+}
+
 /** What one unfinished task has done: remembered results, failed attempts, and its outcome while siblings still run. */
 export class TaskNotes {
   readonly #store: RunStore;

@@ -1,5 +1,5 @@
 import type { Json } from "../workflow/json.js";
-import type { Statement } from "./database.js";
+import type { Database, Statement } from "./database.js";
 import type { RunStore } from "./run-store.js";
 
 /** What an unfinished task has done so far. */
@@ -28,11 +28,20 @@ export function deleteNotesNamed(runId: string, name: string): Statement {
   return { sql: "DELETE FROM notes WHERE run_id = ? AND name = ?", params: [runId, name] };
 }
 
+/** With their values as they are stored. */
+export function packedNotes(db: Database, runId: string): Promise<(Note & { value: string })[]> {
+  return db.query("SELECT task, name, value FROM notes WHERE run_id = ? ORDER BY task, name", [runId]);
+}
+
 export async function loadNotes({ db, runId, parts }: RunStore): Promise<Note[]> {
-  const rows = await db.query<Note & { value: string }>("SELECT task, name, value FROM notes WHERE run_id = ?", [
-    runId,
-  ]);
+  const rows = await packedNotes(db, runId);
   return Promise.all(
     rows.map(async (row) => ({ ...row, value: await parts.unpack<Json>(row.value, `The progress of ${row.task}`) })),
   );
+}
+
+export async function findNote<T>({ db, runId, parts }: RunStore, task: string, name: string): Promise<T | undefined> {
+  const sql = "SELECT value FROM notes WHERE run_id = ? AND task = ? AND name = ?";
+  const [row] = await db.query<{ value: string }>(sql, [runId, task, name]);
+  return row && parts.unpack<T>(row.value, `The note "${name}"`);
 }
