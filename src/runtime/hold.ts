@@ -46,6 +46,8 @@ export async function holdRestoredRuns({ db, ledger, clock, log }: Core): Promis
 function hold(change: Change, takenAt: number): void {
   const { id, status, since, stall, wakeAt } = change.run;
   if (hasEnded(status) || stall?.hold) return;
+  // A server that was started too early may be in the middle of a step.
+  change.run.fence = change.run.version;
   change.write(suspendRun(id, takenAt));
   stallAs(change, { takenAt, was: { status, since, stall, wakeAt } });
 }

@@ -4,6 +4,7 @@ import type { Database } from "../store/database.js";
 import { listEffects } from "../store/effects.js";
 import { isForgotten } from "../store/erasure.js";
 import { allRequests } from "../store/requests.js";
+import { isAbandoned } from "../store/restored.js";
 import { findRun, hasEnded, type Run } from "../store/runs.js";
 import { type Checkpoint, stateKey } from "../workflow/checkpoint.js";
 import { CountersignError } from "../workflow/errors.js";
@@ -45,6 +46,11 @@ export async function resume(
   const begun = family.flat().filter(({ status }) => status !== "not-done");
   if (begun.length > 0 && !repeatEffects) {
     const message = `This run already began ${begun.map(({ path }) => path).join(", ")}. Resuming may do that again, so it has to be confirmed.`;
+    throw new CountersignError("would-repeat", message);
+  }
+  for (const { id } of repeatEffects ? [] : [run, ...descendants]) {
+    if (!(await isAbandoned(core.db, id))) continue;
+    const message = `Run ${id} was restored from a backup, and may have paid or published since. Resuming may do that again, so it has to be confirmed.`;
     throw new CountersignError("would-repeat", message);
   }
 

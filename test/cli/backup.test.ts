@@ -167,6 +167,43 @@ test("a released run asks the service before an effect that the backup had not b
   expect([(await t.runtime.settled(id)).status, paid.length]).toEqual(["completed", 1]);
 });
 
+test("a held run that was cancelled is not resumed unless that is confirmed, since it may have had its effects", async () => {
+  const t = await testRuntime([announcements().flow]);
+  const { id, requests } = await t.start("launch");
+  const file = backupOf(t);
+  await t.answer(requests[0], "approve");
+  await stop(t);
+  copyFileSync(file, t.database);
+  await t.restart();
+
+  const again = { from: 0, by: "admin" };
+  await t.runtime.cancel(id, again);
+  await expect(t.runtime.resume(id, again)).rejects.toMatchObject({
+    code: "would-repeat",
+    message: expect.stringContaining("backup"),
+  });
+  const child = await t.runtime.resume(id, { ...again, repeatEffects: true });
+  expect(await t.runtime.settled(child.id)).toMatchObject({ parent: id, status: "waiting" });
+});
+
+test("restore --hold that comes after the server's start still keeps a step under way from its effect", async () => {
+  const [before, paid] = [gate(), []];
+  let paying: Promise<unknown>;
+  const start = step("pay", (_, ctx) => {
+    paying = before.pass().then(() => ctx.once("pay", (key) => paid.push(key)));
+    return paying;
+  });
+  const t = await testRuntime([workflow({ name: "pay", start }).build()]);
+  const { id } = await t.runtime.start("pay", 1, { by: "ana" });
+  await before.reached;
+  await cli(t, "restore", "--hold");
+  before.open();
+  await paying.catch(() => {});
+  expect([await t.runtime.getRun(id), paid]).toMatchObject([HELD, []]);
+  await t.runtime.release(id, { by: "admin" });
+  expect([(await t.runtime.settled(id)).status, paid.length]).toEqual(["completed", 1]);
+});
+
 test("restore --hold holds the runs of a copy that has no mark, and a release gives a stalled run its stall back", async () => {
   const t = await testRuntime([workflow({ name: "fail", start: step("fail", () => JSON.parse("{")) }).build()]);
   const { id, stall } = await t.start(1);
