@@ -11,15 +11,17 @@ export async function callInStep<T>(
   signal: AbortSignal,
   call: () => Promise<T>,
 ): Promise<T> {
-  // To unwind a step in mid-effect would leave the effect's outcome unknown.
-  const mayUnwind = !effects.isUnderWay(run.id);
+  // To unwind a step in mid-effect would leave the effect's outcome unknown. One can begin while the call waits.
+  const mayUnwind = (): boolean => !effects.isUnderWay(run.id);
   meter.check();
-  models.join(run.id, { mayUnwind });
+  models.join(run.id, { mayUnwind: mayUnwind() });
   return timer.queued(
     (inTurn) => models.inTurn(inTurn, signal, run.id),
     async () => {
       meter.check();
-      if (mayUnwind) await budget.check();
+      await budget.check().catch((error) => {
+        if (mayUnwind()) throw error;
+      });
       signal.throwIfAborted();
       return call();
     },

@@ -178,6 +178,31 @@ describe("tokens per day", () => {
     await expect.poll(() => t.sql("SELECT tokens FROM token_days"), { timeout: 20_000 }).toEqual([{ tokens: 120 }]);
   });
 
+  test("an effect that began while a call of its step waited for its turn is not cut short", async () => {
+    const [model, later, sending] = [heldModel(), gate(), gate()];
+    const both = step("both", (topic, ctx) => {
+      const send = () => sending.pass().then(() => ctx.signal.throwIfAborted());
+      return Promise.all([ctx.ask(writer, topic), later.pass().then(() => ctx.once("send", send))]).then(() => {});
+    });
+    const t = await testRuntime([writing(), plain, workflow({ name: "both", start: both }).build()], {
+      model,
+      limits: { ...limits, modelCalls: 1 },
+    });
+    const first = await begin(t, "first");
+    await until(() => model.held.length === 1);
+    const second = await begin(t, "second", "both");
+    await later.reached;
+    await t.start("a commit later", "plain");
+    later.open();
+    await sending.reached;
+    model.held[0]({ text: "Text", usage: { inputTokens: 100, outputTokens: 0 } });
+    await t.runtime.settled(first);
+    await until(async () => model.held.length === 2 || (await t.runtime.getRun(second)).stall);
+    sending.open();
+    model.held[1]?.("Text");
+    expect(await t.runtime.settled(second)).toMatchObject({ status: "completed" });
+  });
+
   test("an effect that has begun may finish", async () => {
     const inEffect = step("effect", (topic, ctx) => ctx.once("send", async () => (await ctx.ask(writer, topic)).text));
     const t = await spent([workflow({ name: "effect", start: inEffect }).build()]);
