@@ -34,6 +34,9 @@ test.each([502, 403, 200])(
     });
     for (const id of ["ch_1", "pi_1"])
       await expect(client.charge(id)).rejects.toMatchObject({ code: "stripe", transient: true });
+    await expect(client.probe()).rejects.toThrow(`Something other than Stripe answered, with the status ${status}.`);
+    for (const list of [() => client.refunds("ch_1"), () => client.search("ORD-1")])
+      await expect(list()).rejects.toMatchObject({ code: "stripe", transient: true });
   },
 );
 

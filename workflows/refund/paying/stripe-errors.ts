@@ -3,6 +3,8 @@ import type Stripe from "stripe";
 
 type StripeError = InstanceType<typeof Stripe.errors.StripeError>;
 
+class ForeignAnswer extends Error {}
+
 /** Stripe understood the request and said no, so this call moved no money. */
 export function isRefusal(error: unknown): error is StripeError {
   const { type } = error as StripeError;
@@ -16,9 +18,11 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 /** The client takes any JSON without an `error` for a success, whatever its status, such as a gateway's own 502. */
-export function genuine<T extends { id: string }>(answer: Stripe.Response<T>): T {
-  if (answer.lastResponse.statusCode === 200 && typeof answer.id === "string") return answer;
-  throw new Error(`An answer with the status ${answer.lastResponse.statusCode} is not Stripe's.`);
+export function genuine<T extends { id: string } | { data: unknown[] }>(answer: Stripe.Response<T>): T {
+  const { id, data } = answer as { id?: unknown; data?: unknown };
+  const { statusCode } = answer.lastResponse;
+  if (statusCode === 200 && (typeof id === "string" || Array.isArray(data))) return answer;
+  throw new ForeignAnswer(`Something other than Stripe answered, with the status ${statusCode}.`);
 }
 
 /**
@@ -35,7 +39,8 @@ export function failureOf(cause: unknown, call: "read" | "refund" | "resent refu
       untouched: call !== "resent refund",
     });
   }
-  const message = statusCode ? `Stripe answered ${statusCode}${code ? ` ${code}` : ""}.` : "Stripe did not answer.";
+  const unanswered = cause instanceof ForeignAnswer ? cause.message : "Stripe did not answer.";
+  const message = statusCode ? `Stripe answered ${statusCode}${code ? ` ${code}` : ""}.` : unanswered;
   const keySpent = type === "StripeIdempotencyError" || headers?.["idempotent-replayed"] === "true";
   return new StepError("stripe", message, {
     cause,

@@ -93,7 +93,7 @@ export class Payments {
   /** Throws unless the key can read all that a refund needs. */
   async probe(): Promise<void> {
     for (const resource of [this.#stripe.charges, this.#stripe.paymentIntents, this.#stripe.refunds])
-      await reading([], async () => void (await resource.list({ limit: 1 })));
+      await reading([], async () => genuine<{ data: unknown[] }>(await resource.list({ limit: 1 })));
   }
 
   /** The payments that have this order in their metadata. Undefined where the account or the key cannot search. */
