@@ -29,6 +29,7 @@ export interface ConnectionHooks {
   signal: AbortSignal;
 }
 
+export const MOST_REQUEST_BYTES = 4 * 1024 * 1024;
 const LONGEST_RECONNECT_PAUSE = 30_000;
 const OPEN = "apps.connections.open";
 
@@ -40,10 +41,18 @@ export async function connect(
 ): Promise<Connection> {
   const logger = slackLogger(desk.engine.log);
   if ("signingSecret" in credentials) {
-    const receiver = new HTTPReceiver({ signingSecret: credentials.signingSecret, logger });
+    const receiver = new HTTPReceiver({
+      signingSecret: credentials.signingSecret,
+      logger,
+      bodyLimit: MOST_REQUEST_BYTES,
+    });
     listen(desk, receiver, credentials, client);
     hooks.onConnected();
-    return { requestListener: receiver.requestListener, isReady: () => true, close: async () => {} };
+    return {
+      requestListener: namingTheLimit(desk, receiver.requestListener),
+      isReady: () => true,
+      close: async () => {},
+    };
   }
 
   const receiver = new SocketModeReceiver({
@@ -66,6 +75,19 @@ export async function connect(
     });
   socket.on("connected", hooks.onConnected);
   return { isReady: () => socket.websocket?.isActive() ?? false, close: () => receiver.stop() };
+}
+
+/** Bolt's own refusal has no words. It is left with the bodies that come without a length. */
+function namingTheLimit({ engine: { log } }: Desk, listener: RequestListener): RequestListener {
+  return (request, response) => {
+    const bytes = Number(request.headers["content-length"] ?? 0);
+    if (bytes <= MOST_REQUEST_BYTES) return listener(request, response);
+    log.warn({ bytes, limit: MOST_REQUEST_BYTES }, "A request to Slack's endpoint was too large");
+    request.resume();
+    response
+      .writeHead(413, { "content-type": "text/plain" })
+      .end(`A request can have ${MOST_REQUEST_BYTES} bytes at most.\n`);
+  };
 }
 
 /**

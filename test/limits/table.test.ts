@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { defaultBodyLimit } from "@slack/bolt/dist/receivers/HTTPModuleFunctions.js";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { MAX_LEVELS } from "../../src/cli/config-file.js";
@@ -11,6 +10,7 @@ import { DEFAULT_RUNTIME_LIMITS } from "../../src/runtime/limits.js";
 import { RUNS_IN_LINE } from "../../src/runtime/model-queue.js";
 import { MAX_NESTING } from "../../src/runtime/nested.js";
 import { MAX_FEEDBACK } from "../../src/runtime/respond.js";
+import { MOST_REQUEST_BYTES } from "../../src/slack/connection.js";
 import { MOST_MEGABYTES } from "../../src/slack/files.js";
 import { DEFAULT_LIMITS } from "../../src/workflow/builder.js";
 import { MAX_DEPTH } from "../../src/workflow/json.js";
@@ -36,7 +36,7 @@ test("the manual states the limits that the code has", () => {
     Feedback: MAX_FEEDBACK,
     "Text on a card, written or edited": ViewSchema.shape.body.maxLength,
     "Bytes in a request to the API or MCP": BODY_LIMIT,
-    "Bytes in a request from Slack": defaultBodyLimit,
+    "Bytes in a request from Slack": MOST_REQUEST_BYTES,
     "Megabytes in a file sent in Slack": MOST_MEGABYTES,
     "Row of an order file": MAX_ROW_LENGTH,
     "Rows of one order": MOST_ROWS_OF_AN_ORDER,
