@@ -10,7 +10,7 @@ groups:
           description: "It is down, or the metrics token is refused. The Targets page of Prometheus says which."
 
       - alert: CountersignRunsStalled
-        expr: sum by (cause) (countersign_runs_stalled) > 0
+        expr: max by (cause) (countersign_runs_stalled) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
