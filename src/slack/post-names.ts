@@ -40,6 +40,12 @@ export function isReminder(name: string): boolean {
   return name.startsWith("deadline ");
 }
 
+/** Any page or file of a publication. */
+export function isPublished(name: string): boolean {
+  return name.startsWith("publication ") || isAttachment(name);
+}
+
+/** Its first page. */
 export function isPublication(name: string): boolean {
   return name.startsWith("publication 0 ");
 }

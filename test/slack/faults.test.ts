@@ -26,6 +26,22 @@ describe.each(LOST)("when Slack answers a post with %j", (fault) => {
   });
 });
 
+test("a publication that Slack takes only after a restart has looked for it is not posted again", async () => {
+  const t = await testSlack();
+  const card = await t.draft();
+  const slow = t.slack.fault("chat.postMessage", { hold: "before", times: 1, when: ({ channel }) => channel === NEWS });
+  const looked = t.slack.fault("conversations.history", { hold: "after", times: 1 });
+  await t.ben.click(card, "Approve");
+  await t.slack.until(() => slow.hits);
+  await t.restart();
+  await t.slack.until(() => looked.hits);
+  slow.release();
+  await t.slack.until(() => t.published().length);
+  looked.release();
+  await t.quiet();
+  expect([t.published().length, (await t.run()).status]).toEqual([1, "completed"]);
+});
+
 test.each([GENERAL, NEWS])(
   "a crash while Slack holds back its answer to a post in %s repeats nothing",
   async (channel) => {

@@ -16,7 +16,7 @@ import { StepError } from "../../workflow/errors.js";
 import { sha256 } from "../../workflow/json.js";
 import type { SlackApi } from "../api.js";
 import { hasCause } from "../errors.js";
-import { isAttachment } from "../post-names.js";
+import { isAttachment, isPublished } from "../post-names.js";
 import type { Message } from "../views/blocks.js";
 import { retraction } from "./retract.js";
 import { nameOf, tagFor } from "./tags.js";
@@ -25,6 +25,8 @@ import { nameOf, tagFor } from "./tags.js";
 const SETTLING_TIME = 2000;
 /** Slack shares a file some time after it has agreed to. */
 const SHARING_TIME = 10_000;
+/** A second card does little harm, and a second publication does, so a slow one is given twice a call's timeout. */
+const SLOWEST_PUBLICATION = 30_000;
 export const CLOCK_SKEW = 10 * 60_000;
 /** Our clock may be far ahead of Slack's, so this many of a channel's newest messages are read whatever their age. */
 const ALWAYS_SEARCHED = 900;
@@ -66,7 +68,9 @@ export class Poster {
   async find(runId: string, name: string, patience?: AbortSignal): Promise<Posted | undefined> {
     const post = await findPost(this.#db, runId, name);
     if (!post || post.ts !== null) return post as Posted | undefined;
-    const [ts] = await this.#search(post, patience);
+    let [ts] = await this.#search(post, patience);
+    if (!ts && isPublished(name) && (await this.#letSettle(post, SLOWEST_PUBLICATION, patience)))
+      [ts] = await this.#search(post, patience);
     // What happened to the message while we did not know of it is not known either.
     if (ts) return this.#confirm({ ...post, ts, digest: "" });
     await this.#db.commit([abandonPost(post)]);
@@ -174,9 +178,7 @@ export class Poster {
   }
 
   async #search(post: Post, patience?: AbortSignal, { all = false } = {}): Promise<string[]> {
-    const settling = isAttachment(post.name) ? SHARING_TIME : SETTLING_TIME;
-    const unsettled = Math.min(post.triedAt + settling - this.#clock.now(), settling);
-    if (unsettled > 0) await this.#clock.sleep(unsettled, patience);
+    await this.#letSettle(post, isAttachment(post.name) ? SHARING_TIME : SETTLING_TIME, patience);
     const range = { channel: post.channel, include_all_metadata: true };
     const found: string[] = [];
     let read = 0;
@@ -200,6 +202,13 @@ export class Poster {
       if (!hasCause(error, CARD_DELETED)) throw error;
     }
     return found;
+  }
+
+  /** Returns whether there was any of that time left to wait. */
+  async #letSettle({ triedAt }: Post, ms: number, patience?: AbortSignal): Promise<boolean> {
+    const left = Math.min(triedAt + ms - this.#clock.now(), ms);
+    if (left > 0) await this.#clock.sleep(left, patience);
+    return left > 0;
   }
 }
 
