@@ -43,7 +43,7 @@ export function workflowNamed(name: string, workflows: Installed[], config: Conf
   const found = workflows[names.indexOf(name)];
   if (found) return found;
   const message = config.isEnabled(name)
-    ? `There is no workflow named "${name}". ${suggest(name, names)}`
+    ? `There is no workflow named "${name}". ${suggest(name, names)} One of your own must be the default export of a file in ${WORKFLOWS_FOLDER}/, under the folder that you run this in.`
     : `"${name}" is switched off. Remove workflows.${name}.enabled from the configuration.`;
   throw new CountersignError("unknown-workflow", message);
 }

@@ -189,18 +189,26 @@ export class GraphBuilder<In, Out> {
     return this;
   }
 
-  #outlet({ "~source": source }: Source<unknown>): string {
+  /** Types are not checked when a workflow file loads, so a mistyped port arrives as `undefined`. */
+  #outlet(from: Source<unknown> | undefined): string {
+    const source = from?.["~source"];
     if (!source)
       throw new CountersignError(
         "bad-graph",
-        "An edge must start at an executor, or at a review's port such as review.approved.",
+        "An edge must start at an executor, or at one of a review's ports: review.approved, review.revised or review.rejected.",
       );
     const { node, port } = source;
     this.#nodes.add(node);
     return outlet(node.id, port);
   }
 
-  #target({ "~target": { node } }: Target<never>): string {
+  #target(to: Target<never> | undefined): string {
+    const node = to?.["~target"]?.node;
+    if (!node)
+      throw new CountersignError(
+        "bad-graph",
+        "A workflow's start, and the end of each edge, must be a step: an executor, an agent or a review, and not one of its ports.",
+      );
     this.#nodes.add(node);
     return node.id;
   }

@@ -11,9 +11,37 @@ test.each(["--help", "help", "runs resume --help"])("%s lists the commands", asy
 });
 
 test.each([
+  ["doctor --help", /^Usage: countersign doctor\n.*--json/s],
+  ["help runs retry", /^Usage: countersign runs retry ID\n.*--repeat-effect /s],
+  ["runs -h", /^Usage: countersign runs COMMAND\n.*runs cancel ID/s],
+  ["run draft --help", /^Usage: countersign run NAME/],
+  ["orders import --help", /^Usage: countersign orders import FILE.*--date-order … .*dmy/s],
+  ["orders show A-1 --help", /^Usage: countersign orders show ID/],
+])("%s helps with that command alone", async (line, text) => {
+  const { code, stdout } = await countersign(line);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(text)]);
+  expect(stdout).not.toContain("manifest");
+});
+
+test("each command's help names exactly the options that it takes", async () => {
+  const overview = (await countersign("--help")).stdout.split("WORKFLOW SUBCOMMAND")[0];
+  const commands = overview.match(/(?<=^ {2})[a-z]+( [a-z]+)?/gm).filter((name) => name !== "run");
+  expect(commands).toContain("tokens revoke");
+  const optionsIn = (text) => [...new Set(text.match(/--[a-z-]+/g))].sort();
+  for (const name of commands) {
+    const page = (await countersign(`${name} --help`)).stdout.match(/^(Usage| {2}-).*/gm).join("\n");
+    const taken = (await countersign(`${name} --zzzzzzzzzz`)).stderr.replace(/--z+|--help/g, "");
+    // "restore --hold" is read apart from "restore FILE".
+    expect([name, optionsIn(page.replace("--hold", ""))]).toEqual([name, optionsIn(taken)]);
+  }
+});
+
+test.each([
+  ["draft our launch", 'write "countersign run draft …"'],
+  ["runs --status wating", 'Did you mean "waiting"?'],
   ["strat", 'Did you mean "start"?'],
   ["runs lsit", 'Did you mean "list"?'],
-  ["runs list --staled", "Unknown option '--staled'."],
+  ["runs list --staled", 'There is no option --staled. Did you mean "--stalled"? See countersign runs list --help.'],
   ["runs list --status wating", 'Did you mean "waiting"?'],
   ["runs list --limit 0", "--limit takes a whole number from 1 up"],
   ["runs list --limit", "argument missing"],

@@ -97,7 +97,7 @@ describe("subcommands", () => {
     ["stock import", 2, "FILE is missing. Write: countersign stock import FILE [--unit-name …]"],
     ["stock show", 2, "Id is missing. Write: countersign stock show ID"],
     ["stock show tea --id rice", 2, "Id is given twice."],
-    ["stock show tea --colour red", 2, "Unknown option '--colour'"],
+    ["stock show tea --colour red", 2, "There is no option --colour. Choose from: --id,"],
     ["shop report now", 2, '"now" is one argument too many.'],
     ["stock import gone.csv", 1, "gone.csv cannot be read"],
     ["stock import workflows", 1, "not a regular file"],

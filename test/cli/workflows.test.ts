@@ -78,10 +78,17 @@ test.each([
   ["no .build()", oneStep("b").replace(".build()", ""), /End it with \.build\(\)/],
   ["another default export", "export default 1;", /is not a workflow/],
   ["a bad graph", oneStep("two words"), /not a valid name/],
+  ["a mistyped port", oneStep("b").replace(".build()", ".edge(start.approve, start)"), /must start at an executor/],
+  ["an edge to nothing", oneStep("b").replace(".build()", ".edge(start)"), /must be a step/],
   ["a name that is taken", oneStep("a"), /a\.ts already has a workflow named "a"/],
 ])("a file with %s is named, with the reason, on one line", async (_name, source, reason) => {
   const cwd = folderWith({ "workflows/a.ts": oneStep("a"), "workflows/b.ts": source });
   const { code, stderr } = await countersign("graph a", { cwd });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^countersign: workflows.b\.ts cannot be loaded: .*\n$/)]);
   expect(stderr.trim()).toMatch(reason);
+});
+
+test("a workflow that is not its file's default export is not found, and the error says where to put it", async () => {
+  const cwd = folderWith({ "workflows/a.ts": oneStep("mine").replace("export default", "export const mine =") });
+  expect((await countersign("graph mine", { cwd })).stderr).toContain("the default export of a file in workflows/");
 });

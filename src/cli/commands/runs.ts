@@ -1,6 +1,6 @@
 import { RUN_STATUSES, type RunStatus } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
-import { misuse, readArguments, wholeNumber } from "../arguments.js";
+import { actionIn, misuse, readArguments, wholeNumber } from "../arguments.js";
 import { forgetAs } from "../audit/forget.js";
 import { suggest } from "../near-miss.js";
 import { checkpointList, runList, runReport, stalledList } from "../runs/reports.js";
@@ -97,9 +97,8 @@ const forget: Action = (args, shell) => forgetAs(operator(shell), args, shell);
 
 const ACTIONS = new Map(Object.entries({ list, show, checkpoints, retry, cancel, release, resume, forget }));
 
-export const runs: Command = async ([name = "list", ...args], shell) => {
-  const action = ACTIONS.get(name);
-  if (!action) throw misuse(`There is no command "runs ${name}". ${suggest(name, [...ACTIONS.keys()])}`);
+export const runs: Command = async (words, shell) => {
+  const [action, args] = actionIn("runs", ACTIONS, words);
   const { value, text } = await action(args, shell);
   if (args.includes("--json")) printJson(shell.stdout, value);
   else print(shell.stdout, text);

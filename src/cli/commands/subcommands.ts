@@ -1,4 +1,5 @@
 import { callSubcommand, type Offer, offersOf } from "../../runtime/subcommands.js";
+import type { Installed } from "../../slack/commands.js";
 import type { SubcommandResult } from "../../workflow/office.js";
 import { misuse, readArguments } from "../arguments.js";
 import { send } from "../audit/export.js";
@@ -7,7 +8,7 @@ import { suggest } from "../near-miss.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson, type Shell, write } from "../shell.js";
 import { type CallArguments, readCall } from "../subcommands/arguments.js";
-import { listing, spellingsOf } from "../subcommands/usage.js";
+import { helpPage, listing, spellingsOf } from "../subcommands/usage.js";
 import { loadWorkflows } from "../workflows.js";
 
 const PROGRESS_EVERY = 1000;
@@ -23,7 +24,7 @@ export const subcommands: Command = async (args, shell) => {
 export async function runSubcommand(words: string[], shell: Shell, builtIn: string[]): Promise<number> {
   const config = loadConfig(shell);
   const workflows = await loadWorkflows(shell.cwd, config);
-  const { offer, args } = find(workflows.flatMap(offersOf), words, builtIn);
+  const { offer, args } = find(workflows, words, builtIn);
   const call = await readCall(offer, args, shell.cwd);
   const installed = { workflows, settings: config.settings.workflows };
   const result = await visit(shell, { sandbox: call.sandbox, installed }, (_runtime, engine) => {
@@ -39,8 +40,20 @@ export async function runSubcommand(words: string[], shell: Shell, builtIn: stri
   return 0;
 }
 
-function find(offers: Offer[], words: string[], builtIn: string[]): { offer: Offer; args: string[] } {
-  const all = offers.flatMap((offer) => spellingsOf(offer).map((spelling) => ({ offer, spelling })));
+/** Help with the subcommands whose names begin with the words, or with the one that the words call. */
+export async function explainSubcommand(words: string[], shell: Shell, builtIn: string[]): Promise<number> {
+  const workflows = await loadWorkflows(shell.cwd, loadConfig(shell));
+  const begun = workflows
+    .flatMap(offersOf)
+    .filter((offer) => spellingsOf(offer).some((spelling) => words.every((word, index) => word === spelling[index])));
+  print(shell.stdout, (begun.length > 0 ? begun : [find(workflows, words, builtIn).offer]).map(helpPage).join("\n\n"));
+  return 0;
+}
+
+function find(workflows: Installed[], words: string[], builtIn: string[]): { offer: Offer; args: string[] } {
+  const all = workflows
+    .flatMap(offersOf)
+    .flatMap((offer) => spellingsOf(offer).map((spelling) => ({ offer, spelling })));
   const [match, rival] = all
     .filter(({ spelling }) => spelling.every((word, index) => word === words[index]))
     .sort((a, b) => b.spelling.length - a.spelling.length);
@@ -56,8 +69,12 @@ function find(offers: Offer[], words: string[], builtIn: string[]): { offer: Off
     const choices = [...new Set([...(known ? [] : builtIn), ...left.flatMap(({ spelling }) => spelling[known] ?? [])])];
     if (word === undefined) throw misuse(`"${before.join(" ")}" needs one of: ${choices.join(", ")}.`);
     left = left.filter(({ spelling }) => spelling[known] === word);
-    if (left.length === 0)
-      throw misuse(`There is no command "${[...before, word].join(" ")}". ${suggest(word, choices)}`);
+    if (left.length > 0) continue;
+    const isWorkflow = known === 0 && workflows.some(({ graph }) => graph.name === word);
+    const advice = isWorkflow
+      ? `To rehearse that workflow, write "countersign run ${word} …".`
+      : suggest(word, choices);
+    throw misuse(`There is no command "${[...before, word].join(" ")}". ${advice}`);
   }
 }
 

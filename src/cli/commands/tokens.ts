@@ -1,7 +1,7 @@
 import { createToken, revokeToken } from "../../http/tokens.js";
 import { iso } from "../../runtime/views.js";
 import { listTokens, SCOPES, type Scope } from "../../store/tokens.js";
-import { misuse, readArguments } from "../arguments.js";
+import { actionIn, misuse, readArguments } from "../arguments.js";
 import { suggest } from "../near-miss.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson } from "../shell.js";
@@ -44,9 +44,8 @@ const revoke: Command = async (args, shell) => {
 
 const ACTIONS = new Map(Object.entries({ create, list, revoke }));
 
-export const tokens: Command = ([name = "list", ...args], shell) => {
-  const action = ACTIONS.get(name);
-  if (!action) throw misuse(`There is no command "tokens ${name}". ${suggest(name, [...ACTIONS.keys()])}`);
+export const tokens: Command = (words, shell) => {
+  const [action, args] = actionIn("tokens", ACTIONS, words);
   return action(args, shell);
 };
 

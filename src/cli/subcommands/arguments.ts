@@ -52,6 +52,8 @@ async function fileAt(cwd: string, given: string): Promise<CallArguments["file"]
     // A subcommand may read its file more than once, which a pipe does not allow.
     if (!(await stat(path)).isFile()) throw new Error("it is not a regular file.");
   } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code === "ENOENT")
+      throw new CountersignError("unreadable", `${given} cannot be read: there is no file ${path}.`, { cause });
     throw new CountersignError("unreadable", `${given} cannot be read: ${messageOf(cause)}`, { cause });
   }
   return { name: basename(path), open: () => createReadStream(path) };

@@ -1,5 +1,6 @@
 import type { Offer } from "../../runtime/subcommands.js";
 import type { Field } from "../../workflow/form.js";
+import { COMMON, helpRow, page } from "../help.js";
 
 /** The ways to name a subcommand, the shortest first. A name of two words can do without its workflow's. */
 export function spellingsOf({ workflow, name }: Offer): string[][] {
@@ -26,8 +27,14 @@ export function usageLine(offer: Offer): string {
 
 /** In the columns of `--help`. */
 export function listing(offers: Offer[]): string {
-  const column = 27;
-  const entry = (usage: string, description: string): string =>
-    `  ${usage.length < column ? usage.padEnd(column) : `${usage}\n${" ".repeat(column + 2)}`}${description}\n`;
-  return offers.map((offer) => entry(usageLine(offer), offer.subcommand.description)).join("");
+  return offers.map((offer) => `${helpRow(usageLine(offer), offer.subcommand.description)}\n`).join("");
+}
+
+export function helpPage(offer: Offer): string {
+  const own = offer.form.fields.map((field) => [
+    `--${optionOf(field)}${field.kind === "boolean" ? "" : " …"}`,
+    [field.hint, field.options.length > 0 && `(${field.options.join(", ")})`].filter(Boolean).join(" "),
+  ]);
+  const options = { ...Object.fromEntries(own), "--output FILE": "Save the result's file, if it has one", ...COMMON };
+  return page({ name: usageLine(offer), does: offer.subcommand.description.replace(/\.$/, ""), options });
 }
