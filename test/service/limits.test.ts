@@ -20,6 +20,7 @@ async function capped(limits = {}) {
   const review = { channel: "#general" };
   const workflows = {
     approval: { review },
+    brief: { review },
     draft: { review },
     refund: { review: { ...review, approvers: ["U0BEN"] } },
   };
@@ -54,6 +55,7 @@ test("over HTTP: topic, ticket, draft, review, nesting and the bodies of request
     expect(requests[0].subject.text === text).toBe(true);
     expect(await w.call("/reviews", { title: "Long", body: text })).toMatchObject({ http: 201, status: "pending" });
   }
+  for (const length of [500, 2000]) expect((await w.call("/reviews", { title: "t".repeat(length) })).http).toBe(201);
   const escaped = `{"title":"Escaped","body":"${"\\u4e2d".repeat(500_000)}"}`;
   expect((await w.call("/reviews", escaped.padEnd(4 * MIB))).http).toBe(201);
   w.model.respondWith(() => undefined);
@@ -62,7 +64,11 @@ test("over HTTP: topic, ticket, draft, review, nesting and the bodies of request
     expect((await w.settled(await w.begin("refund", ticket))).status).toBe("waiting");
   }
 
+  for (const length of [200, 500]) expect((await w.begin("brief", { topic: "t".repeat(length) })).http).toBe(201);
+
   for (const beyond of [1, 3_000_000]) {
+    expect(await w.begin("brief", { topic: "t".repeat(500 + beyond) })).toMatchObject(refusal(422, "500"));
+    expect(await w.call("/reviews", { title: "t".repeat(2000 + beyond) })).toMatchObject(refusal(400, "2000"));
     expect(await w.begin("draft", { topic: prose(20_000 + beyond) })).toMatchObject(refusal(422, "20000"));
     expect(await w.begin("refund", prose(20_000 + beyond))).toMatchObject(refusal(422, "20000"));
     expect(await w.begin("draft", { topic: "a", text: prose(500_000 + beyond) })).toMatchObject(refusal(422, "500000"));
@@ -82,13 +88,17 @@ test("over HTTP: topic, ticket, draft, review, nesting and the bodies of request
     const time = Math.floor(Date.now() / 1000);
     const signature = createHmac("sha256", w.slack.signingSecret).update(`v0:${time}:${body}`).digest("hex");
     const signed = { "x-slack-request-timestamp": time, "x-slack-signature": `v0=${signature}` };
-    return w.status("/slack/events", {
+    return fetch(`${w.url}/slack/events`, {
       method: "POST",
       body,
       headers: { "content-type": "application/json", ...signed },
     });
   }
-  expect([await fromSlack(4 * MIB), await fromSlack(4 * MIB + 1)]).toEqual([200, 413]);
+  expect((await fromSlack(4 * MIB)).status).toBe(200);
+  for (const bytes of [4 * MIB + 1, 40 * MIB]) {
+    const response = await fromSlack(bytes);
+    expect({ http: response.status, detail: await response.text() }).toMatchObject(refusal(413, String(4 * MIB)));
+  }
   expect(await w.status("/readyz")).toBe(200);
 });
 
@@ -126,6 +136,9 @@ test("on the command line: a topic, an order file's rows, and the configuration'
   const many = Array.from({ length: 20_000 }, (_, n) => `ORD-${n},49.90,USD,`);
   expect((await importing([...many, `LONG-1,1.00,USD,${"a".repeat(900_000)}`])).code).toBe(0);
   expect(await importing([`LONG-2,1.00,USD,${"a".repeat(10_000_000)}`])).toMatchObject(refused("a million characters"));
+  const ofOneOrder = (rows) => importing(Array(rows).fill(`ALL-${rows},49.90,USD,`));
+  for (const rows of [30, 1000]) expect((await ofOneOrder(rows)).code).toBe(0);
+  for (const rows of [1001, 10_000]) expect(await ofOneOrder(rows)).toMatchObject(refused("more than 1000 rows"));
 
   for (const depth of [52, 100_000]) {
     writeFiles(cwd, { "countersign.yml": `admins: ${nested(depth)}` });
@@ -133,7 +146,7 @@ test("on the command line: a topic, an order file's rows, and the configuration'
   }
 });
 
-test("in the library: fan-out, nested workflows, feedback, cards, and a backlog behind the model", async () => {
+test("in the library: fan-out, nested workflows, supersteps, tokens, feedback, cards, Markdown, and a backlog behind the model", async () => {
   const { code, stdout, stderr } = await execute([process.execPath, `${ROOT}test/service/support/at-the-limits.js`], {
     cwd: folderWith({}),
     env: CAPPED,
@@ -151,6 +164,35 @@ test("in the library: fan-out, nested workflows, feedback, cards, and a backlog 
     "a card of 1,000,001": expect.stringContaining("1000000"),
     "feedback of 100,000": "accepted",
     "feedback of 100,001": expect.stringContaining("100000 characters at most"),
+    "100 supersteps": "completed",
+    "1,000 supersteps": "completed",
+    "1,001 supersteps": expect.stringContaining("limits.supersteps"),
+    "a call after 200,000 tokens of a run": "completed",
+    "a call after 1,999,999 tokens of a run": "completed",
+    "a call after 2,000,000 tokens of a run": expect.stringContaining("limits.tokens is 2000000"),
+    "a call after 5,000,000 tokens of the day": "completed",
+    "a call after 49,999,999 tokens of the day": "completed",
+    "a call after 50,000,000 tokens of the day": expect.stringContaining("limits.tokensPerDay is 50000000"),
+    "Markdown 10 deep": "10 quotes around: Text",
+    "Markdown 15 deep": "15 quotes around: Text",
+    "Markdown 17 deep": "16 quotes around: > Text",
+    "Markdown 100,000 deep": expect.stringMatching(/^16 quotes around: > > /),
+    "a list item of 100 lines": "100 inside, 0 outside",
+    "a list item of 2,000 lines": "2000 inside, 0 outside",
+    "a list item of 2,001 lines": "2000 inside, 1 outside",
+    "a list item of 100,000 lines": "2000 inside, 98000 outside",
     "2,000 runs behind a held model": "2000 completed",
   });
+});
+
+test("a file of 500 MB goes through the disk and not through memory, and a byte more is refused", async () => {
+  const { code, stdout, stderr } = await execute([process.execPath, `${ROOT}test/service/support/large-file.js`], {
+    cwd: folderWith({}),
+    env: CAPPED,
+  });
+  expect([code, stderr]).toEqual([0, ""]);
+  const { endings, residentMegabytes } = JSON.parse(stdout);
+  expect(endings).toEqual([50_000_000, 500_000_000, expect.stringContaining("up to 500 MB")]);
+  // The heap's cap does not cover buffers.
+  expect(residentMegabytes).toBeLessThan(300);
 });
