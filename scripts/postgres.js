@@ -36,7 +36,7 @@ export async function startPostgres(settings = {}) {
 }
 
 /** Debian keeps the server's programs off the PATH. */
-function pathOf(program) {
+export function pathOf(program) {
   const [newest] = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => b - a) : [];
   const path = join(DEBIAN, newest ?? "", "bin", program);
   return existsSync(path) ? path : program;
