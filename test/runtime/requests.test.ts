@@ -1,7 +1,7 @@
 import { branches, executor, question, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { announcements, reviewOf, step, testRuntime } from "../support/runtime.js";
+import { announcements, gate, reviewOf, step, testRuntime } from "../support/runtime.js";
 
 const start = step("start", (value) => value);
 const subjectOf = (id) => step(id, ({ request }) => request.subject);
@@ -223,10 +223,13 @@ test("a join pairs the branches of one item, whichever is approved first", async
 });
 
 test("answering one of a step's requests leaves the others open, however late it comes to them", async () => {
-  const steps = [1, 2, 3, 4].map((n) => step(`step${n}`, (value) => value));
-  const inner = workflow({ name: "inner", start: steps[0] })
-    .chain(...steps, reviewOf("review"))
-    .build();
+  // No request opens before the slowest has been asked for, or the step would pause without that one.
+  const allAsked = gate();
+  const first = step("first", (subject) => {
+    if (subject === "b") allAsked.open();
+    return allAsked.pass().then(() => subject);
+  });
+  const inner = workflow({ name: "inner", start: first }).edge(first, reviewOf("review")).build();
   const askAbout = async (ctx, subject) => {
     if (subject === "b") await ctx.once("reserve", () => 1);
     return ctx.ask(inner, subject);
