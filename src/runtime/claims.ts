@@ -49,7 +49,7 @@ export class Claims {
 
     const next = await weighTry(runStore(db, id), Math.max(run.tries, replicas.areMany ? 0 : 1) + 1);
     const attempt = async (): Promise<T | undefined> => {
-      const fence = await ledger.change(id, (change) => claim(change, next));
+      const fence = await ledger.changeAsKnown(id, (change) => claim(change, next));
       if (next.parked) log.warn({ run: id, cause: CRASHES }, "A run has been parked");
       if (fence === undefined) return undefined;
       this.#unproven.set(id, fence);

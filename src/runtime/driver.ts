@@ -148,7 +148,7 @@ export class Driver {
     const tab = core.budget.openTab();
     let meter: Meter | undefined;
     try {
-      const due = await core.ledger.change(id, async (change) => {
+      const due = await core.ledger.changeAsKnown(id, async (change) => {
         checkFence(change, fence);
         if (!isDue(change)) return undefined;
         await this.#checkCode(change.run);
@@ -188,7 +188,7 @@ export class Driver {
       const history = recordTasks(scope, outcomes);
       let finishing: ReturnType<typeof finishTasks> | undefined;
       return await core.ledger
-        .change(id, async (change) => {
+        .changeAsKnown(id, async (change) => {
           checkFence(change, fence);
           if (hasEnded(change.run.status)) return false;
           await this.#checkCode(change.run);

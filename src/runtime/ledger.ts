@@ -21,6 +21,8 @@ interface HeldRun {
   turn: Promise<unknown>;
 }
 
+type Decide<T> = (change: Change) => T | Promise<T>;
+
 export type NewRun = Pick<Run, "workflow" | "requester" | "origin" | "parent" | "title">;
 
 export class UnknownRun extends CountersignError {
@@ -58,12 +60,16 @@ export class Ledger {
    * Runs `decide` on the latest state and commits what it wrote, if anything. If another process got there first,
    * `decide` runs again, so it must do nothing but fill in the change.
    */
-  change<T>(id: string, decide: (change: Change) => T | Promise<T>): Promise<T> {
-    return this.hold(id, (held) => {
-      const result = held.turn.then(() => this.#decideAndCommit(held, decide));
-      held.turn = result.catch(() => {});
-      return result;
-    });
+  change<T>(id: string, decide: Decide<T>): Promise<T> {
+    return this.#inTurn(id, decide, this.#db.fleet !== undefined);
+  }
+
+  /**
+   * The same, for the worker that drives the run: it saves asking whether another replica has changed it. A commit
+   * finds that out anyway, and a change that writes nothing may see the run as this process last did.
+   */
+  changeAsKnown<T>(id: string, decide: Decide<T>): Promise<T> {
+    return this.#inTurn(id, decide, false);
   }
 
   async commit(change: Change): Promise<void> {
@@ -96,9 +102,17 @@ export class Ledger {
     }
   }
 
-  async #decideAndCommit<T>(held: HeldRun, decide: (change: Change) => T | Promise<T>): Promise<T> {
+  #inTurn<T>(id: string, decide: Decide<T>, looksFirst: boolean): Promise<T> {
+    return this.hold(id, (held) => {
+      const result = held.turn.then(() => this.#decideAndCommit(held, decide, looksFirst));
+      held.turn = result.catch(() => {});
+      return result;
+    });
+  }
+
+  async #decideAndCommit<T>(held: HeldRun, decide: Decide<T>, looksFirst: boolean): Promise<T> {
     for (;;) {
-      const snapshot = (!this.#db.fleet && held.snapshot) || (await this.#refreshed(held));
+      const snapshot = (!looksFirst && held.snapshot) || (await this.#refreshed(held));
       held.snapshot = snapshot;
       const change = new Change(snapshot, held.store, this.#clock.now());
       const result = await decide(change);
