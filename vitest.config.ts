@@ -29,7 +29,7 @@ export default defineConfig({
           include: [
             "test/{postgres,runtime,slack,http,audit,refund}/*.test.ts",
             "test/limits/{models,interfaces}.test.ts",
-            "test/store/store.test.ts",
+            "test/store/{store,numbers}.test.ts",
             "test/cli/runs.test.ts",
           ],
           globalSetup: "test/postgres/setup.ts",

@@ -61,7 +61,7 @@ export function deletePost({ runId, name }: Post): Statement {
 }
 
 export function postsOf(db: Database, runId: string): Promise<Post[]> {
-  return selectPosts(db, "run_id = ?", [runId]);
+  return selectPosts(db, "run_id = ? ORDER BY name", [runId]);
 }
 
 export async function findPost(db: Database, runId: string, name: string): Promise<Post | undefined> {

@@ -21,9 +21,11 @@ export function deleteStandIn(principal: string): Statement {
 }
 
 export function activeStandIns(db: Database, now: number): Promise<StandIn[]> {
-  return db.query(SELECT, [now]);
+  return db.query(`${SELECT} ORDER BY principal`, [now]);
 }
 
 export async function principalsOf(db: Database, standIn: string, now: number): Promise<string[]> {
-  return (await db.query<StandIn>(`${SELECT} AND stand_in = ?`, [now, standIn])).map(({ principal }) => principal);
+  return (await db.query<StandIn>(`${SELECT} AND stand_in = ? ORDER BY principal`, [now, standIn])).map(
+    ({ principal }) => principal,
+  );
 }

@@ -158,8 +158,9 @@ test("confirming one unknown effect does not reissue another", async () => {
   ]);
   const run = await t.start(null);
   expect(run.stall.effect).toBe("repay#1/send");
+  expect(calls.splice(0).sort()).toEqual(["pay", "repay"]);
   await t.retry(run.id, { repeatEffect: true });
-  expect(calls).toEqual(["repay", "pay", "repay"]);
+  expect(calls).toEqual(["repay"]);
 });
 
 describe("a step that runs again on another path", () => {
