@@ -33,8 +33,11 @@ export async function weighTry(store: RunStore, number: number): Promise<Try> {
   const last = number > 2 ? await findNote<Progress>(store, NOTE.task, NOTE.name) : undefined;
   const since = !last ? 1 : last.saved === saved ? last.since : number;
   if (number - since < MOST_IN_VAIN && number <= MOST_IN_ALL) return { number, progress: { saved, since } };
+  // Whoever cancels the run must not take it that nothing has happened.
+  const begun = (await listEffects(store.db, store.runId)).find(({ status }) => status === "begun");
   const parked =
     `Countersign went down ${number - 1} times while this run was at the same step, so the run is parked. ` +
+    (begun ? `The effect ${begun.path} had begun, and may have happened. ` : "") +
     "The log may say why, such as a lack of memory. Mend that, then retry it.";
   return { number, parked };
 }

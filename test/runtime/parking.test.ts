@@ -56,6 +56,7 @@ test("a step that replays what it has saved, and crashes in the same effect, is 
     await ctx.once("second", crash, { lookup: () => undefined });
   });
   expect(run).toMatchObject({ stall: { cause: "crashes" }, crashes: 4 });
+  expect(run.stall.message).toContain("work#1/second had begun, and may have happened");
 });
 
 test("a step that saves something new before each crash is parked in the end", async () => {
