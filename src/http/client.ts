@@ -8,7 +8,7 @@ import { Review } from "./api/review-schemas.js";
 import { RunView, Workflows } from "./api/run-schemas.js";
 import type { Operations } from "./operations.js";
 
-export const UNREACHABLE = "unreachable";
+const UNREACHABLE = "unreachable";
 
 const RETRY_EVERY = 1000;
 const ANSWER_WITHIN = 15_000;

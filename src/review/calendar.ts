@@ -1,5 +1,5 @@
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
-export type Weekday = (typeof WEEKDAYS)[number];
+type Weekday = (typeof WEEKDAYS)[number];
 
 export interface Calendar {
   /** An IANA name, such as Europe/Berlin. Default: UTC. */

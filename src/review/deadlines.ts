@@ -1,7 +1,7 @@
 import type { RequestHead } from "./request.js";
 
 /** After these the request is in the stalled list, and more of them would only teach people to ignore them. */
-export const MOST_REMINDERS = 3;
+const MOST_REMINDERS = 3;
 
 const NEVER = Number.POSITIVE_INFINITY;
 

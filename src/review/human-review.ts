@@ -34,7 +34,7 @@ export interface HumanReviewOptions<Subject extends z.ZodType> {
 }
 
 /** Where answers of one kind leave a review. It is also their schema, to be used as an executor's input. */
-export type Port<Subject, Kind extends Decision> = Source<RequestResponse<Subject, Kind>> &
+type Port<Subject, Kind extends Decision> = Source<RequestResponse<Subject, Kind>> &
   z.ZodType<RequestResponse<Subject, Kind>, RequestResponse<Subject, Kind>>;
 
 export interface HumanReview<In, Subject> extends Target<In> {

@@ -35,7 +35,7 @@ export function barFor(request: RequestHead, run: Requester, id: string): Refusa
 }
 
 /** The actor, then those in whose name the actor may answer this request. */
-export function namesOf({ policy }: RequestHead, run: Requester, actor: Actor): Person[] {
+function namesOf({ policy }: RequestHead, run: Requester, actor: Actor): Person[] {
   const principals = mayStandIn(policy, actor, run.requester) ? actor.principals : [];
   return [actor, ...principals.filter(({ standing }) => standing !== "deactivated")];
 }

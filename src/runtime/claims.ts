@@ -6,7 +6,7 @@ import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { clearTries, countTry, type Try, weighTry } from "./tries.js";
 
-export const CRASHES = "crashes";
+const CRASHES = "crashes";
 
 /** From this try on, a step runs apart from other suspects, so that a crash is put down to the right run. */
 const APART_FROM = 3;

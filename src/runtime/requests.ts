@@ -105,7 +105,7 @@ function forReviewers(terms: Terms): Terms {
 }
 
 /** With no directory to wait for, a policy that nobody can satisfy is found at once. Otherwise it is found just after. */
-export async function checkedIfQuick<T extends RequestHead>(core: Core, run: Run, request: T): Promise<T> {
+async function checkedIfQuick<T extends RequestHead>(core: Core, run: Run, request: T): Promise<T> {
   if (!request.unchecked || core.options.directory) return request;
   return { ...request, unchecked: undefined, blocked: await findShortfall(core, request, run) };
 }

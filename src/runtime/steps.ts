@@ -15,9 +15,9 @@ import { Slices } from "./slices.js";
 import { CHECKPOINTS_PER_TURN, iso } from "./views.js";
 
 /** `failed`: a join went on without it. `abandoned`: the run ended first. */
-export type StepStatus = "running" | "waiting" | "stalled" | "done" | "failed" | "rejected" | "abandoned";
+type StepStatus = "running" | "waiting" | "stalled" | "done" | "failed" | "rejected" | "abandoned";
 
-export interface Timed {
+interface Timed {
   startedAt: string;
   ms: number;
   error?: string;

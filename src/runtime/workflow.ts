@@ -19,7 +19,7 @@ export interface WorkflowOptions<In, Out> extends GraphOptions<In, Out> {
   description?: string;
 }
 
-export interface RunOptions extends Omit<RuntimeOptions, "database" | "workflows"> {
+interface RunOptions extends Omit<RuntimeOptions, "database" | "workflows"> {
   /** Default: "requester". */
   by?: string;
   onEvent?: (event: RunEvent) => void;

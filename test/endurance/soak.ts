@@ -41,7 +41,7 @@ export async function soak({ minutes, database = undefined, onSample = (_sample)
   }
 }
 
-export function* growthIn(samples) {
+function* growthIn(samples) {
   const third = Math.floor(samples.length / 3);
   const median = (some, name) => some.map((each) => each[name]).sort((a, b) => a - b)[Math.floor(some.length / 2)];
   for (const [name, most] of Object.entries(MOST_GROWTH)) {

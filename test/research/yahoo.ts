@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 
-export const DAY = 86_400_000;
+const DAY = 86_400_000;
 /** A Saturday, so every bar is finished. */
 export const NOW = Date.parse("2030-06-15T12:00:00Z");
 const seconds = (time) => Math.floor(time / 1000);
@@ -20,7 +20,7 @@ export function barsOf(list, now = NOW) {
   }));
 }
 
-export const FINANCES = {
+const FINANCES = {
   financialCurrency: "USD",
   totalRevenue: 4e9,
   grossProfits: 1.7e9,

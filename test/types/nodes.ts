@@ -1,9 +1,9 @@
 import { agent, branches, executor, humanReview, workflow } from "countersign";
 import { z } from "zod";
 
-export const Draft = z.object({ text: z.string() });
-export const Cat = z.object({ kind: z.literal("cat"), lives: z.number() });
-export const Dog = z.object({ kind: z.literal("dog"), tricks: z.number() });
+const Draft = z.object({ text: z.string() });
+const Cat = z.object({ kind: z.literal("cat"), lives: z.number() });
+const Dog = z.object({ kind: z.literal("dog"), tricks: z.number() });
 
 export const text = executor({ id: "text", input: z.string(), run: (given) => given });
 export const length = executor({ id: "length", input: z.string(), run: async (given) => given.length });

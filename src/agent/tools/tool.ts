@@ -5,7 +5,7 @@ import type { Json } from "../../workflow/json.js";
 import type { View } from "../../workflow/request.js";
 import { type Shape, shapeOf } from "../shape.js";
 
-export interface ToolContext extends Durable {
+interface ToolContext extends Durable {
   /** The idempotency key of this call. A tool with `needsApproval: false` has none. */
   readonly key?: string;
 }

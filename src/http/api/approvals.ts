@@ -31,7 +31,7 @@ export async function requestReview(
   return readVersion(call, await startRun(call, { workflow: APPROVAL, input, policy, webhook }, key), 1);
 }
 
-export async function readReview(call: Call, id: string): Promise<Review> {
+async function readReview(call: Call, id: string): Promise<Review> {
   const { db } = call.api.engine;
   const { run, latest } = await findReview(call, id);
   const review = await describeReview(db, run, latest, statusOf(run.status, latest));

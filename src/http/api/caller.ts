@@ -28,7 +28,7 @@ export async function authenticate(db: Database, { headers }: IncomingMessage): 
   return { ...token, id: programId(token.name), isAdmin: token.scopes.includes("admin") };
 }
 
-export function hasScope({ isAdmin, scopes }: Caller, scope: Scope): boolean {
+function hasScope({ isAdmin, scopes }: Caller, scope: Scope): boolean {
   return isAdmin || scopes.includes(scope);
 }
 

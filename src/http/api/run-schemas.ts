@@ -25,7 +25,7 @@ export const Workflows = z.object({
   workflows: z.array(z.object({ name: z.string(), input: z.looseObject({}).describe("Its JSON Schema.") })),
 });
 
-export const RunSummary = z.object({
+const RunSummary = z.object({
   id: z.string(),
   workflow: z.string(),
   title: z.string(),

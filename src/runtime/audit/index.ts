@@ -1,7 +1,6 @@
 export { WORKSPACE } from "../../store/audit.js";
 export { exportAudit } from "./export.js";
-export { forgetOlderThan, forgetRuns, type Remains } from "./forget.js";
-export type { Scope } from "./scope.js";
+export { forgetOlderThan, forgetRuns } from "./forget.js";
 export { sealRuns } from "./seal.js";
 export type { Verification } from "./verification.js";
 export { verifyDatabase, verifyExport } from "./verify.js";

@@ -1,1 +1,1 @@
-export { type SampleModel, type SampleReply, startSampleModel } from "./server.js";
+export { startSampleModel } from "./server.js";

@@ -21,7 +21,7 @@ interface Failure {
 }
 
 /** `undefined` leaves the answer to the sample. */
-export type SampleReply = string | Answer | Failure | undefined;
+type SampleReply = string | Answer | Failure | undefined;
 type Responder = (request: ChatRequest) => SampleReply | Promise<SampleReply>;
 
 export interface SampleModel {

@@ -9,7 +9,7 @@ import type { RateLimiter } from "./rate-limits.js";
 import { respond } from "./responses.js";
 import type { World } from "./world.js";
 
-export type Result = { ok: boolean; error?: string } & Record<string, unknown>;
+type Result = { ok: boolean; error?: string } & Record<string, unknown>;
 
 export interface Call {
   /** A Web API method, `response_url`, `upload_url` or `download_url`. */

@@ -41,7 +41,7 @@ export async function publishHome(desk: Desk, { user, offset }: HomeRefresh): Pr
   }
 }
 
-export async function homeBlocks(desk: Desk, user: string, offset = 0): Promise<KnownBlock[]> {
+async function homeBlocks(desk: Desk, user: string, offset = 0): Promise<KnownBlock[]> {
   const mine = await personalBlocks(desk, user);
   if (!(await desk.people.isAdmin(user))) return mine;
   const latest = await listRuns(desk.engine.db, { newestFirst: true, limit: ITEMS_PER_LIST + 1 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const NOT_AVAILABLE = "n/a";
+const NOT_AVAILABLE = "n/a";
 
 /** A row of the table. `basis` is its date, or why it is missing. */
 export const Figure = z.object({ label: z.string(), value: z.string(), basis: z.string() });

@@ -6,7 +6,7 @@ import { type Field, headingKey, type Layout, layoutOf } from "./layouts.js";
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_ROWS = 50;
 
-export interface Column {
+interface Column {
   index: number;
   heading: string;
   /** What a heading such as "Total (EUR)" says about the amounts below it. */
