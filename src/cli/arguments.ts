@@ -1,6 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { CountersignError, messageOf } from "../workflow/errors.js";
-import { suggest } from "./near-miss.js";
+import { suggest } from "../workflow/near-miss.js";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Values<O extends Options> = ReturnType<typeof parseArgs<{ options: O; allowPositionals: true }>>["values"];

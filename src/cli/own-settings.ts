@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { jsonSchemaOf } from "../workflow/form.js";
 import type { Graph } from "../workflow/graph.js";
+import { suggest } from "../workflow/near-miss.js";
 import { BUILT_IN_SETTINGS } from "../workflow/office.js";
 import type { ConfigFile, Path } from "./config-file.js";
-import { suggest } from "./near-miss.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 

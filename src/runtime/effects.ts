@@ -21,7 +21,10 @@ export class UnknownOutcome extends StepError {
   constructor({ path, issue }: Effect, cause?: unknown) {
     const how = cause === undefined ? "was interrupted" : `failed (${messageOf(cause)})`;
     const advice = "Check with the service, then repeat it or cancel the run.";
-    super(EFFECT_UNKNOWN, `The effect ${path} ${how}, and it is not known whether it happened. ${advice}`, { cause });
+    // Between the step and the name are an agent's rounds and calls, which tell an admin nothing.
+    const [step, ...within] = path.split("/");
+    const effect = `"${within.at(-1)}" in step ${step}`;
+    super(EFFECT_UNKNOWN, `The effect ${effect} ${how}, and it is not known whether it happened. ${advice}`, { cause });
     this.path = path;
     this.issue = issue;
   }

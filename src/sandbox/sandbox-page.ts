@@ -9,7 +9,7 @@ import type { SlackStandIn } from "./slack/index.js";
 
 const DEFAULT_HINTS = [
   "As Ana, type `/draft our spring launch` in #general.",
-  "Switch to Ben to review it: nobody approves their own request.",
+  "Switch to Ben to review it: nobody approves their own run.",
   "Ask for changes in the card's thread, or press *Approve*.",
 ];
 

@@ -43,7 +43,7 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
     if (!create && !existsSync(path)) {
       throw new CountersignError(
         "no-database",
-        `There is no database at ${path}. Start Countersign first, or set DATABASE_URL.`,
+        `There is no database at ${path}. Run this in the folder where Countersign was started, or set DATABASE_URL. The first start creates it.`,
       );
     }
     if (path !== IN_MEMORY) {
@@ -51,7 +51,7 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
         refuseReadOnly(path);
         for (const file of [path, ...[`${path}-wal`, `${path}-shm`].filter(existsSync)]) makePrivate(file);
       }
-      const inUse = `Another Countersign process is already driving ${path}. Stop it, or give this one its own database.`;
+      const inUse = `Another Countersign process is already running on ${path}. Stop it, or give this one its own database.`;
       if (role === "driver") lock = takeLock(path, inUse);
       if (hasForeignLog(path)) {
         lock ??= takeLock(path, `${path} was replaced while Countersign was running. Stop it, and restore again.`);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CountersignError } from "./errors.js";
 import { type Json, type JsonObject, MAX_DEPTH, storable } from "./json.js";
+import { nearMiss } from "./near-miss.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
@@ -97,6 +98,16 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
   take(text.length);
   if (main) for (const field of fields.toReversed()) takeEnding(entries, main, field);
   return entries;
+}
+
+/** A word that `parseCommand` leaves in the text, though it was probably meant as one of the form's options. */
+export function mistypedOption({ fields, single }: Form, text: string): { typed: string; meant: string } | undefined {
+  const names = single ? [] : fields.map(({ name }) => name);
+  for (const [, typed = ""] of text.matchAll(/(?<!\S)(?:--|[—–])([a-z][\w-]{2,40})(?![\w-])/gi)) {
+    const meant = nearMiss(typed, names);
+    if (meant && plain(meant) !== plain(typed)) return { typed, meant };
+  }
+  return undefined;
 }
 
 function takeEnding(entries: Entries, main: Field, { name, positional }: Field): void {

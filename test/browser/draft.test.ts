@@ -123,7 +123,7 @@ test("two stages with a quorum, Edit and App Home", async () => {
 
   await s.actAs("U0ANA");
   await s.page.getByRole("link", { name: /Home/ }).click();
-  await s.page.getByRole("button", { name: "Withdraw" }).waitFor();
+  await s.page.getByRole("button", { name: "Cancel run" }).waitFor();
   await s.screenshot("home-admin");
   await s.actAs("U0DEV");
   await s.sees(s.page, "Waiting since");

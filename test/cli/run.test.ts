@@ -105,3 +105,12 @@ test("neither a model nor a user can send the terminal an escape sequence", asyn
   expect(stderr).toContain("Hello[U+001B][2J");
   expect(JSON.parse(stdout).text).toBe(text);
 });
+
+test("the sample model says that it does not call an agent's tools, and how to see them run", async () => {
+  const source = `import { agent, tool, workflow } from "countersign";
+import { z } from "zod";
+const restart = tool({ name: "restart", description: "Restarts it.", input: z.object({}), needsApproval: true, run: () => "Done" });
+export default workflow({ name: "ops", start: agent({ name: "operator", instructions: "Help.", tools: [restart] }) }).build();`;
+  const { stdout } = await countersign("run ops restart it", { cwd: folderWith({ "workflows/ops.ts": source }) });
+  expect(stdout).toMatch(/does not call your tools \(restart\).*scriptedModel/);
+});

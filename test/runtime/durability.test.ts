@@ -387,6 +387,6 @@ test("runs are listed oldest first", async () => {
 
 test.skipIf(notSqlite)("a second runtime on one database is refused, and the first is unharmed", async () => {
   const t = await testRuntime([announcements().flow]);
-  await expect(openRuntime({ database: t.database, workflows: [] })).rejects.toThrow("already driving");
+  await expect(openRuntime({ database: t.database, workflows: [] })).rejects.toThrow("already running on");
   expect((await t.start("launch")).status).toBe("waiting");
 });

@@ -27,7 +27,7 @@ describe("starting", () => {
     [{ SLACK_APP_TOKEN: "" }, "Set SLACK_APP_TOKEN"],
     [{ SLACK_BOT_TOKEN: "xoxb-wrong" }, "SLACK_BOT_TOKEN must be"],
     [{ SLACK_APP_TOKEN: "xapp-wrong" }, "SLACK_APP_TOKEN must be"],
-    [{ DATABASE_URL: "postgres://localhost/runs" }, "PostgreSQL is not supported yet"],
+    [{ DATABASE_URL: "mysql://localhost/runs" }, "DATABASE_URL must be the path of a SQLite file"],
     [{ DATABASE_URL: "countersign.yml" }, "cannot be opened"],
     [{ COUNTERSIGN_CONFIG: "typo.yml" }, "typo.yml:1: admin is not a setting"],
     [{ COUNTERSIGN_CONFIG: "stranger.yml" }, "names #nowhere, which Slack does not know"],
@@ -39,6 +39,16 @@ describe("starting", () => {
     });
     expect(await w.cli("start", env)).toMatchObject({ code: 1, stderr: oneLine(message) });
     expect(existsSync(join(w.cwd, "data/sandbox.db"))).toBe(false);
+  });
+
+  test("a scope that the app lacks is named as soon as it is ready", async () => {
+    const w = await workspace();
+    const manifest = structuredClone(w.slack.manifest());
+    manifest.oauth_config.scopes.bot = manifest.oauth_config.scopes.bot.filter((scope) => scope !== "users:read");
+    w.slack.setManifest(manifest);
+    await w.start();
+    const advice = 'Paste the output of "countersign manifest" into its App Manifest page, and reinstall it.';
+    expect(await w.server.logged(`The app lacks users:read. ${advice}`)).toMatchObject({ level: 40 });
   });
 
   test("its settings can all come from .env", async () => {
@@ -56,7 +66,7 @@ describe("starting", () => {
     const w = await workspace();
     await w.start();
     const PORT = new URL(w.url).port;
-    expect(await w.cli("start", { PORT })).toMatchObject({ code: 1, stderr: oneLine("already driving") });
+    expect(await w.cli("start", { PORT })).toMatchObject({ code: 1, stderr: oneLine("already running on") });
     expect(await w.cli("start", { PORT, DATABASE_URL: "other.db" })).toMatchObject({
       code: 1,
       stderr: oneLine(`Port ${PORT} is already in use`),

@@ -136,7 +136,7 @@ describe("App Home and /countersign mine", () => {
     const t = await testSlack();
     await t.done(t.dev.command(GENERAL, "/draft t1"));
     await t.done(t.dev.openHome());
-    await t.click(t.dev, t.dev.home(), "Withdraw");
+    await t.click(t.dev, t.dev.home(), "Cancel run");
     expect([labels(t.card()), labels(t.dev.home())]).toEqual([[], []]);
     expect(t.directMessages(t.dev).map(textOf)).toEqual(["“t1” is cancelled."]);
     expect(await lists(t, t.ben)).toEqual(["", "", ""]);

@@ -79,6 +79,23 @@ describe("after a workflow's command", () => {
     },
   );
 
+  test("one word after the name is its required field, and more are a run's text", async () => {
+    const input = z.object({ id: z.string(), unit: z.string().default("kg") });
+    const show = subcommand({
+      description: "Show",
+      input,
+      run: async (call) => ({ text: Object.values(call.input).join("/") }),
+    });
+    const t = await shop({ subcommands: { "stock show": show } });
+    expect(await t.type(t.ben, "Stock show Tea-1")).toContain("Tea-1/kg");
+    expect(await t.type(t.ben, "stock show Tea-2 --unit g")).toContain("Tea-2/g");
+    expect(await t.type(t.ben, "stock show --id Tea-3")).toContain("Tea-3/kg");
+    expect(await t.type(t.ben, "stock show")).toContain("Write: `/shop stock show ID [--unit …]`");
+    expect(await t.runtime.listRuns()).toEqual([]);
+    await t.type(t.ben, "stock show is broken");
+    expect(await t.runtime.listRuns()).toHaveLength(1);
+  });
+
   test("a wrong option, a subcommand that needs a file, and help each say what to do", async () => {
     const t = await shop();
     expect(await t.type(t.ben, "report --mnth May")).toContain("no option --mnth. Write: `/shop report [--month …]`");

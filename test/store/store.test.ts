@@ -95,7 +95,7 @@ describe.skipIf(notSqlite)("opening", () => {
   test("a second driver is refused under any name for the file; a visitor is not", () => {
     const { path } = open();
     symlinkSync(path, `${path}.link`);
-    expect(() => open(`${path}.link`)).toThrow("already driving");
+    expect(() => open(`${path}.link`)).toThrow("already running on");
     expect(() => open(path, "visitor")).not.toThrow();
   });
 

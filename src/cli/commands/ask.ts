@@ -62,7 +62,7 @@ async function answerTo(asked: Review, client: Operations, signal: AbortSignal, 
   try {
     while (review.status === "pending") {
       const news = review.problem
-        ? `${review.id} is held up: ${review.problem}`
+        ? `${review.id} is stalled: ${review.problem}`
         : `Waiting for an answer to ${review.id}.`;
       if (news !== said) print(stderr, news);
       said = news;

@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { sealRuns, type Verification, verifyDatabase, verifyExport } from "../../runtime/audit/index.js";
 import { describeVerification } from "../../runtime/audit/verification.js";
 import { CountersignError, messageOf } from "../../workflow/errors.js";
+import { suggest } from "../../workflow/near-miss.js";
 import { misuse, parse, readArguments } from "../arguments.js";
 import { exportCommand } from "../audit/export.js";
-import { suggest } from "../near-miss.js";
 import { visit } from "../runs/visit.js";
 import { type Command, print, printJson } from "../shell.js";
 

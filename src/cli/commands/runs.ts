@@ -1,8 +1,8 @@
 import { RUN_STATUSES, type RunStatus } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
+import { suggest } from "../../workflow/near-miss.js";
 import { actionIn, misuse, readArguments, wholeNumber } from "../arguments.js";
 import { forgetAs } from "../audit/forget.js";
-import { suggest } from "../near-miss.js";
 import { checkpointList, runList, runReport, stalledList } from "../runs/reports.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson, type Shell } from "../shell.js";

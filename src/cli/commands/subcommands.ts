@@ -1,10 +1,10 @@
 import { callSubcommand, type Offer, offersOf } from "../../runtime/subcommands.js";
 import type { Installed } from "../../slack/commands.js";
+import { suggest } from "../../workflow/near-miss.js";
 import type { SubcommandResult } from "../../workflow/office.js";
 import { misuse, readArguments } from "../arguments.js";
 import { send } from "../audit/export.js";
 import { loadConfig } from "../config.js";
-import { suggest } from "../near-miss.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson, type Shell, write } from "../shell.js";
 import { type CallArguments, readCall } from "../subcommands/arguments.js";

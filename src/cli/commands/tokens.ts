@@ -1,8 +1,8 @@
 import { createToken, revokeToken } from "../../http/tokens.js";
 import { iso } from "../../runtime/views.js";
 import { listTokens, SCOPES, type Scope } from "../../store/tokens.js";
+import { suggest } from "../../workflow/near-miss.js";
 import { actionIn, misuse, readArguments } from "../arguments.js";
-import { suggest } from "../near-miss.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson } from "../shell.js";
 

@@ -7,9 +7,9 @@ import type { Command, Installed } from "../../slack/commands.js";
 import { badAppToken, type Credentials } from "../../slack/connection.js";
 import { BAD_TOKEN, hasCause, slackError } from "../../slack/errors.js";
 import { identify } from "../../slack/identify.js";
-import { manifestFor } from "../../slack/manifest.js";
 import type { Arguments, Method, Result } from "../../slack/methods.js";
 import { People } from "../../slack/people.js";
+import { compareScopes } from "../../slack/scopes.js";
 import { namesIn, resolveNames, type SlackSettings } from "../../slack/settings.js";
 import type { Env } from "../../workflow/env.js";
 import { slackCredentials } from "../environment.js";
@@ -81,15 +81,10 @@ async function examineDelivery(
 }
 
 async function examineScopes(exam: Examination, api: SlackApi, commands: Command[]): Promise<void> {
-  // The client puts the x-oauth-scopes header here.
-  const granted = (await api.call("auth.test", {})).response_metadata?.scopes;
-  if (!granted) return exam.note("scopes", "skipped", "Slack's answer had no x-oauth-scopes header.");
-  const needed = manifestFor(commands).oauth_config?.scopes?.bot ?? [];
-  const missing = needed.filter((scope) => !granted.includes(scope));
-  if (missing.length === 0) return exam.note("scopes", "ok", `All ${needed.length} of the manifest's are granted.`);
-  fault(
-    `The app lacks ${missing.join(", ")}. Paste the output of "countersign manifest" into its App Manifest page, and reinstall it.`,
-  );
+  const scopes = await compareScopes(api, commands);
+  if (!scopes) return exam.note("scopes", "skipped", "Slack's answer had no x-oauth-scopes header.");
+  if (scopes.problem) fault(scopes.problem);
+  exam.note("scopes", "ok", `All ${scopes.needed.length} of the manifest's are granted.`);
 }
 
 async function checkChannel(api: SlackApi, id: string): Promise<string> {

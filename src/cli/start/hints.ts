@@ -9,7 +9,7 @@ export function firstSteps([first]: readonly Command[], { workflows }: SlackSett
   const reviewer = approvers ? "one of the approvers on the card" : "Ben";
   return [
     `As Ana, type \`${typed}\` in #general.`,
-    `Switch to ${reviewer} to review it${channel ? ", in the review channel" : ": nobody approves their own request"}.`,
+    `Switch to ${reviewer} to review it${channel ? ", in the review channel" : ": nobody approves their own run"}.`,
     "Ask for changes in the card's thread, or press *Approve*.",
   ];
 }

@@ -29,4 +29,9 @@ export async function startLive(launch: Launch, credentials: Credentials): Promi
   app = await launchApp(launch, { db, credentials, workflows, model });
   const mode = app.requestListener ? "HTTP mode" : "Socket Mode";
   log.info({ mode, workflows: workflows.map(({ graph }) => graph.name) }, "Ready");
+
+  // Otherwise the first to find out is a reviewer whose click does not count. If Slack does not answer, doctor can ask.
+  const { compareScopes } = await import("../../slack/scopes.js");
+  const scopes = await compareScopes(app.desk.api, app.desk.commands).catch(() => undefined);
+  if (scopes?.problem) log.warn({}, scopes.problem);
 }

@@ -4,7 +4,7 @@ import type { ChatRequest } from "./protocol.js";
 import { excerpt, sentence } from "./wording.js";
 
 /** What the sample says, judged from the shape of the request alone. */
-export function sampleAnswer({ messages, response_format: format }: ChatRequest): string {
+export function sampleAnswer({ messages, tools, response_format: format }: ChatRequest): string {
   const textsOf = (...roles: string[]): string[] =>
     messages.filter(({ role }) => roles.includes(role)).map(({ content }) => content.trim());
   const asked = textsOf("user");
@@ -27,6 +27,10 @@ export function sampleAnswer({ messages, response_format: format }: ChatRequest)
   if (/\bsummar/i.test(instructions + last.slice(0, 100))) return `In short: ${sentence(excerpt(last, 200))}`;
   if (/\b(announce|draft|write)/i.test(instructions) && last && !last.endsWith("?")) {
     return announcement({ topic: excerpt(last, 200) }, []);
+  }
+  if (tools) {
+    const names = tools.map((tool) => tool.function.name).join(", ");
+    return `The sample model does not call your tools (${names}). To see them run, set OPENAI_API_KEY, or script the calls in a test with scriptedModel.`;
   }
   return `This is a sample answer to “${excerpt(last, 200)}”. Connect a model to get a real one.`;
 }

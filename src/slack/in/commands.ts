@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { lacksApprovers } from "../../review/policy.js";
-import { type Entries, EntryError, parseCommand, readEntries } from "../../workflow/form.js";
+import { type Entries, EntryError, mistypedOption, parseCommand, readEntries } from "../../workflow/form.js";
+import { suggest } from "../../workflow/near-miss.js";
 import { type Command, MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
 import type { Reader } from "../out/notes.js";
@@ -9,13 +10,17 @@ import { plainText } from "../text/incoming.js";
 import { literalPages } from "../text/literal.js";
 import { channelLink, context, excerpt, type Message, problem, safe, say } from "../views/blocks.js";
 import { startModal } from "../views/modals.js";
-import { help } from "../views/runs.js";
+import { commandHelp, help } from "../views/runs.js";
 import type { IncomingOf, Order } from "./incoming.js";
 import { type Ack, openModal, storeFor } from "./intake.js";
 import { giveBack } from "./responses.js";
 
 /** How much of a refused command its answer has room for. */
 const QUOTED = 9000;
+
+const ORDERS = ["help", "run", "mine", "stand-in", "show", "retry", "cancel", "stalled"];
+/** Phones and Macs turn "--" into a dash. */
+const ASKS_FOR_HELP = /^(?:(?:--|[—–])?help|-h|\?)$/i;
 
 const SlashCommand = z.object({
   command: z.string(),
@@ -60,7 +65,10 @@ export async function onCommand(desk: Desk, body: unknown, ack: Ack): Promise<vo
     await storeFor(desk, typed.trigger_id, { kind: "order", from: readerOf(typed), ...parsed });
     return ack();
   }
-  return ack(help(desk.commands));
+  if (order === "" || order === "run" || ASKS_FOR_HELP.test(order)) return ack(help(desk.commands));
+  const workflow = desk.commands.find(({ graph }) => graph.name.toLowerCase() === order);
+  const advice = workflow ? `To start that workflow, type \`${workflow.command}\`.` : suggest(order, ORDERS);
+  return ack(say(`There is no \`${MAIN_COMMAND} ${safe(word, 40)}\`. ${advice}`, ...help(desk.commands).blocks));
 }
 
 /** The order, or what is wrong with it. */
@@ -121,6 +129,7 @@ async function startWorkflow(
     return ack(say(why, context("Your text is not lost: I have sent it to you by direct message.")));
   };
   if (!command) return refuse(`There is no such workflow here. \`${MAIN_COMMAND} help\` lists those there are.`);
+  if (ASKS_FOR_HELP.test(text)) return ack(commandHelp(command));
   const from = readerOf(typed);
   const answer = await takeSubcommand(desk, command, text, { id: typed.trigger_id, from });
   if (answer) return ack(answer);
@@ -160,7 +169,12 @@ async function startWorkflow(
   const tooMany = desk.engine.starts.take(from.user);
   if (tooMany) return refuse(tooMany.message);
   await storeFor(desk, typed.trigger_id, start);
-  return ack(startedNotice(desk, start));
+  const notice = startedNotice(desk, start);
+  // The word may be meant as it stands, so the run starts all the same.
+  const slip = mistypedOption(command.form, text);
+  if (!slip) return ack(notice);
+  const hint = `\`--${slip.typed}\` is not an option, so it was read as text. If you meant \`--${safe(slip.meant)}\`, reject this run and start again.`;
+  return ack(say(notice.text, context(hint)));
 }
 
 function readerOf({ user_id, channel_id, response_url }: SlashCommand): Reader & { channel: string } {

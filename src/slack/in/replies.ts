@@ -12,7 +12,7 @@ import { relay } from "../out/relay.js";
 import { postName, threadKind } from "../post-names.js";
 import { plainText } from "../text/incoming.js";
 import { parseReply } from "../text/reply.js";
-import { mention, say } from "../views/blocks.js";
+import { mention, safe, say } from "../views/blocks.js";
 import { relayedAnswer, relayedQuestion } from "../views/thread.js";
 import { type IncomingOf, positionOf } from "./incoming.js";
 import { finish, pointToNewCard, submit, type Turn } from "./responses.js";
@@ -40,8 +40,10 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
   const asked = await requestNamed(desk.engine.db, requestId(run.id, thread.card));
   if (asked?.terms.kind === "question" && said.kind !== "reject" && said.kind !== "empty") {
     const form = formOf(asked.terms.form);
-    if (form.fields.length === 0)
-      return finish(desk, turn, from, say("That changed nothing. This is answered with its button."));
+    if (form.fields.length === 0) {
+      const label = safe(asked.terms.button ?? "Answer");
+      return finish(desk, turn, from, say(`That changed nothing. To answer, press *${label}* on the card.`));
+    }
     const value = readEntries(form, parseCommand(form, plainText(reply.text)));
     const response = { decision: "answer", value, by: reply.from.user } as const;
     return submit(desk, turn, {

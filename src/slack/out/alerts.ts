@@ -14,7 +14,7 @@ export async function alertAdmins(desk: Desk, cause: string, message: string): P
   const [mark, now] = [`fault ${cause}`, clock.now()];
   const isNew = now - ((await lastMark(db, mark)) ?? Number.NEGATIVE_INFINITY) > DAY;
   const alert = say(
-    `:warning: *A run has stalled in a new way.* ${problem(message)}`,
+    `:warning: *A run has stalled.* ${problem(message)}`,
     context(
       `\`${MAIN_COMMAND} stalled\` lists it, with what mends it. You will not be told of more of this kind while they keep coming.`,
     ),

@@ -178,8 +178,8 @@ async function tellRequester(desk: Desk, { run, store, requests, posts }: Pictur
     const channel = inPrivate
       ? undefined
       : await wayRound(desk, run, lastCard?.channel ?? reviewChannel(engine, run) ?? run.origin.channel);
-    const heldUp = (): Message => say(`“${safe(run.title)}” is held up.`, ...stallBlocks(run));
-    if (channel) await poster.postOnce({ runId: run.id, name: postName.stall(run.since), channel }, heldUp);
+    const stalled = (): Message => say(`“${safe(run.title)}” is stalled.`, ...stallBlocks(run));
+    if (channel) await poster.postOnce({ runId: run.id, name: postName.stall(run.since), channel }, stalled);
     return;
   }
   // Expiries can come many at a time, so they are told with the other deadlines.

@@ -15,8 +15,10 @@ export async function permitted(desk: Desk, offers: Offer[], user: string): Prom
   for (const { workflow, name } of offers) {
     const facts = { workflow, subcommand: name };
     await auditWorkspace(db, clock.now(), { kind: "subcommand.refused", actor: user, facts });
-    const remedy = `, and none is configured. An admin can set workflows.${workflow}.review.approvers`;
-    reasons.add(`Only approvers of ${workflow} may use "${name}"${approversOf(desk, workflow).length ? "" : remedy}.`);
+    const remedy = approversOf(desk, workflow).length
+      ? ". Ask one of them to do it, or an admin to make you one"
+      : `, and none is configured. An admin can set workflows.${workflow}.review.approvers`;
+    reasons.add(`Only approvers of ${workflow} may use "${name}"${remedy}.`);
   }
   throw new CountersignError("not-allowed", [...reasons].join(" "));
 }

@@ -8,25 +8,22 @@ import { store } from "../in/intake.js";
 import type { Reader } from "../out/notes.js";
 import { plainText } from "../text/incoming.js";
 import { type Message, problem, safe, say } from "../views/blocks.js";
-import { inputOf, splitCall, usageIn } from "./naming.js";
+import { callIn, inputOf, usageIn } from "./naming.js";
 
 export function fileTakers({ commands }: Desk): Offer[] {
   return commands.flatMap(offersOf).filter(({ subcommand }) => subcommand.takesFile);
 }
 
-/**
- * Stores the call if the text is a subcommand's name, alone or with options, and returns what to ack with.
- * Any other text, even if it begins with such a name, is for a run.
- */
+/** Stores the call if the text calls a subcommand, and returns what to ack with. */
 export async function takeSubcommand(
   desk: Desk,
   command: Command,
   text: string,
   { id, from }: { id: string; from: Reader },
 ): Promise<Message | undefined> {
-  const { words, options } = splitCall(text);
-  const offer = offersOf(command).find(({ name }) => name === words);
-  if (!offer) return undefined;
+  const call = callIn(offersOf(command), text);
+  if (!call) return undefined;
+  const { offer, options } = call;
   const { workflow, name, subcommand } = offer;
   const usage = safe(usageIn(offer));
   if (subcommand.takesFile) return say(`Send me the file in a direct message, with the text \`${usage}\`.`);

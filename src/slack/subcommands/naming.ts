@@ -23,7 +23,33 @@ export function inputOf({ form, subcommand }: Offer, options: string): Json {
   return readEntries(form, entries, subcommand.input);
 }
 
-export function usageIn({ name, form }: Offer): string {
-  const options = form.fields.map((field) => (field.required ? `--${field.name} …` : `[--${field.name} …]`));
-  return [name, ...options].join(" ");
+/**
+ * The subcommand that a slash command's text calls, and its options. The text is a name, then at most one word for its
+ * first required field, then options. Any other text, even if it begins with such a name, is for a run.
+ */
+export function callIn(offers: Offer[], text: string): { offer: Offer; options: string } | undefined {
+  const { words, options } = splitCall(text);
+  const named = offers.find(({ name }) => name === words);
+  if (named) return { offer: named, options };
+  const typed = text
+    .slice(0, text.length - options.length)
+    .trim()
+    .split(/\s+/);
+  const operand = typed.pop();
+  const offer = offers.find(({ name }) => name === typed.join(" ").toLowerCase());
+  const field = offer && operandOf(offer);
+  return offer && field && { offer, options: `--${field.name} ${operand} ${options}` };
+}
+
+export function usageIn(offer: Offer): string {
+  const operand = operandOf(offer);
+  const options = offer.form.fields
+    .filter((field) => field !== operand)
+    .map((field) => (field.required ? `--${field.name} …` : `[--${field.name} …]`));
+  return [offer.name, operand?.name.toUpperCase() ?? [], options].flat().join(" ");
+}
+
+/** The text that comes with a file takes options only. */
+function operandOf({ form, subcommand }: Offer): Field | undefined {
+  return subcommand.takesFile ? undefined : form.fields.find(({ required }) => required);
 }

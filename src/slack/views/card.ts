@@ -86,7 +86,7 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
         ...excerpt(typeof answer.value === "string" ? answer.value : JSON.stringify(answer.value), 900),
       ];
     case "rejected":
-      return [section(`:x: *Rejected* ${by}`), ...excerpt(answer.feedback, 900)];
+      return [section(`:x: *${refusalOf(request).done}* ${by}`), ...excerpt(answer.feedback, 900)];
     case "edited":
       return [section(`:pencil2: *Edited* ${by}`)];
     case "revised":
@@ -100,6 +100,12 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
   }
 }
 
+/** The card reports a refusal in the word that its button had. */
+function refusalOf({ terms, askOf }: StoredRequest): { button: string; done: string } {
+  if (terms.kind === "question") return { button: "Decline", done: "Declined" };
+  return askOf ? { button: "Discard", done: "Discarded" } : { button: "Reject", done: "Rejected" };
+}
+
 function heldNotice(held: StoredRequest["held"]): string {
   const rejection = heldRejection(held);
   if (rejection) return ` ${mention(rejection.by)} has rejected it meanwhile, which will be applied.`;
@@ -110,7 +116,7 @@ function heldNotice(held: StoredRequest["held"]): string {
 
 function invitation({ run, awaited }: CardState, request: StoredRequest): KnownBlock[] {
   const { id, terms, policy, expiresAt } = request;
-  const reject = button("reject", terms.kind === "question" ? "Decline" : request.askOf ? "Discard" : "Reject", id, {
+  const reject = button("reject", refusalOf(request).button, id, {
     style: "danger",
   });
   const expiry = expiresAt === undefined ? "" : ` It expires ${when(expiresAt)}.`;

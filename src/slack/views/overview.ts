@@ -40,7 +40,7 @@ export function listBlocks(list: keyof typeof LISTS, items: LinkedItem[]): Known
     const facts = [run.workflow, list !== "started" && mention(run.requester), standing, link];
     const row = section(`*${safe(run.title || run.workflow, 80)}*\n${facts.filter(Boolean).join("  ·  ")}`);
     return list === "started" && !hasEnded(run.status)
-      ? { ...row, accessory: remedyButton("cancel", run.id, "Withdraw") }
+      ? { ...row, accessory: remedyButton("cancel", run.id, "Cancel run") }
       : row;
   });
   const footnote = items.length === 0 ? empty : items.length > rows.length ? more : undefined;

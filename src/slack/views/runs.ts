@@ -28,20 +28,13 @@ export function help(commands: readonly Command[]): Message {
     .map(({ command, form, description }) =>
       context(`\`${command} ${safe(usageOf(form), 100)}\`  ${safe(description)}`),
     );
-  const subcommands = commands.flatMap((each) =>
-    offersOf(each).map((offer) => {
-      const usage = safe(usageIn(offer), 100);
-      const how = offer.subcommand.takesFile ? `Send me a file with \`${usage}\`` : `\`${each.command} ${usage}\``;
-      return context(`${how}  ${safe(offer.subcommand.description)}`);
-    }),
-  );
   const own = [
     ["run NAME …", "start a workflow by its name"],
     ["mine", "what waits for you, what you started and what you decided"],
     ["stand-in @PERSON 2030-01-31", "let someone answer for you until that day; `stand-in off` ends it"],
     ["show RUN", "see where a run stands; its id is on its card"],
     ["retry RUN", "try a stalled run again"],
-    ["cancel RUN", "withdraw a run that you started"],
+    ["cancel RUN", "end a run that you started"],
     ["stalled", "list stalled and long-waiting runs (admins)"],
   ];
   return say(
@@ -50,10 +43,36 @@ export function help(commands: readonly Command[]): Message {
     section(
       "*Review* with a card's buttons, or in its thread: `approve` approves, `reject: why` rejects, a reply that starts with `//` or a mention is discussion, and anything else is feedback for the next version.",
     ),
-    ...(subcommands.length > 0 ? [section("*For a workflow's approvers.*"), ...subcommands.slice(0, 15)] : []),
+    ...subcommandBlocks(commands),
     section("*Look after runs.*"),
     context(own.map(([usage, meaning]) => `\`${MAIN_COMMAND} ${usage}\`  ${meaning}`).join("\n")),
   );
+}
+
+/** What `/draft help` answers. */
+export function commandHelp(each: Command): Message {
+  const { command, form, description } = each;
+  const hints = form.fields.flatMap(({ name, hint, options }) => {
+    const meaning = [hint, options.length > 0 && `(${options.join(", ")})`].filter(Boolean).join(" ");
+    return meaning ? context(`\`${safe(name)}\`  ${safe(meaning)}`) : [];
+  });
+  return say(
+    `\`${command} ${safe(usageOf(form))}\`  ${safe(description)}`,
+    ...hints.slice(0, 20),
+    ...subcommandBlocks([each]),
+    context(`\`${command}\` alone opens a form. \`${MAIN_COMMAND} help\` explains reviewing, and all other commands.`),
+  );
+}
+
+function subcommandBlocks(commands: readonly Command[]): KnownBlock[] {
+  const lines = commands.flatMap((each) =>
+    offersOf(each).map((offer) => {
+      const usage = safe(usageIn(offer), 100);
+      const how = offer.subcommand.takesFile ? `Send me a file with \`${usage}\`` : `\`${each.command} ${usage}\``;
+      return context(`${how}  ${safe(offer.subcommand.description)}`);
+    }),
+  );
+  return lines.length > 0 ? [section("*For a workflow's approvers.*"), ...lines.slice(0, 15)] : [];
 }
 
 /** `stalled` is one page, and one entry more if there is a next. */
