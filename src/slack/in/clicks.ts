@@ -119,7 +119,7 @@ async function modalForEdit(desk: Desk, sourceId: string, action: "edit" | "rest
     return `There is a newer version. Please edit version ${latest.version}.`;
 
   const pieces = piecesOf(source.terms.editable);
-  const money = source.terms.amount ? " If you raise the amount, someone else has to give it." : "";
+  const money = source.amount ? " If you raise the amount, someone else has to approve it." : "";
   const notice = `This is the text of version ${source.version}. Saving it makes version ${latest.version + 1}, which needs its own approval.${money}`;
   const modal = editModal(
     { kind: "edit", request: latest.id, source: source.id, thread: { channel: card.channel, ts: card.ts } },
