@@ -3,6 +3,9 @@ import { defineConfig } from "vitest/config";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
+/** These change what a process can set up only once: the OpenTelemetry SDK, and the Yahoo client's sign-in. */
+const ISOLATED = ["test/telemetry/*.test.ts", "test/examples.test.ts", "test/research/sign-in.test.ts"];
+
 export default defineConfig({
   resolve: {
     alias: [
@@ -12,16 +15,22 @@ export default defineConfig({
     ],
   },
   test: {
+    unstubEnvs: true,
+    unstubGlobals: true,
+    restoreMocks: true,
     projects: [
       {
         extends: true,
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/service/**", "test/browser/**", "test/postgres/**"],
+          exclude: ["test/service/**", "test/browser/**", "test/postgres/**", ...ISOLATED],
+          // Loading the modules afresh for each file would take longer than the tests.
+          isolate: false,
           testTimeout: 30_000,
         },
       },
+      { extends: true, test: { name: "isolated", include: ISOLATED, testTimeout: 30_000 } },
       {
         extends: true,
         test: {
