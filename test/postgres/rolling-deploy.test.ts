@@ -32,7 +32,8 @@ test("a replica that lacks a workflow leaves its runs to one that has it, howeve
   const added = workflow({ name: "added", start: step("only", () => busy.pass()) }).build();
   const old = await t.add(older);
   const fresh = await t.add([...older, added], { limits: { modelCalls: 1 } });
-  const runs = await Promise.all([1, 2, 3].map((n) => fresh.start("added", n, BY_ANA)));
+  // One more than it takes at once.
+  const runs = await Promise.all(Array.from({ length: 9 }, (_, n) => fresh.start("added", n, BY_ANA)));
   await eventually(() => t.sql("SELECT 1 FROM bullmq.job WHERE attempts_started > 2")).not.toEqual([]);
   busy.open();
   for (const { id } of runs) {

@@ -58,15 +58,13 @@ test("a run that was committed but never queued is found again", async () => {
 
 test("an approved run does not wait behind a backlog of new ones", async () => {
   const t = await testReplicas();
-  const held = Array.from({ length: 6 }, gate);
+  const held = Array.from({ length: 12 }, gate);
   const { flow } = announcements();
   const replica = await t.add([flow, oneStep((n) => held[n].pass())], { limits: { modelCalls: 1 } });
   const { id, requests } = await replica.settled((await replica.start("announce", "launch", BY_ANA)).id);
   for (const n of held.keys()) await replica.start("only", n, BY_ANA);
-  await held[1].reached;
+  await held[7].reached;
   await replica.respond(requests[0].id, { decision: "approve", by: "ben" });
-  await eventually(() => t.sql("SELECT 1 FROM bullmq.job WHERE name = ?", id)).toHaveLength(1);
-  held[0].open();
   await eventually(async () => (await replica.getRun(id)).status).toBe("completed");
 });
 
