@@ -2,6 +2,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { sendProblem } from "./api/problem.js";
 
 export const SLACK_EVENTS = "/slack/events";
+const NOT_FOUND = "Not found. The console is at /console/, and the HTTP API under /api/v1/.";
 
 /** The Slack app, as far as HTTP is concerned. */
 export interface Service {
@@ -18,7 +19,7 @@ export type Routes = (request: IncomingMessage, response: ServerResponse, otherw
 
 /** Health, and Slack's requests, with no framework in their way. `current` gives nothing until the app has started. */
 export function routes(current: () => Service | undefined): Routes {
-  return (request, response, otherwise = () => answer(response, 404, "Not found")) => {
+  return (request, response, otherwise = () => answer(response, 404, NOT_FOUND)) => {
     const service = current();
     const [path = ""] = (request.url ?? "").split("?", 1);
     if (path === SLACK_EVENTS && request.method === "POST") {

@@ -102,7 +102,7 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
 
 /** A word that `parseCommand` leaves in the text, though it was probably meant as one of the form's options. */
 export function mistypedOption({ fields, single }: Form, text: string): { typed: string; meant: string } | undefined {
-  const names = single ? [] : fields.map(({ name }) => name);
+  const names = single ? [] : fields.map(optionOf);
   for (const [, typed = ""] of text.matchAll(/(?<!\S)(?:--|[—–])([a-z][\w-]{2,40})(?![\w-])/gi)) {
     const meant = nearMiss(typed, names);
     if (meant && plain(meant) !== plain(typed)) return { typed, meant };
@@ -121,11 +121,21 @@ export function usageOf({ fields, single }: Form): string {
   const main = fields.find((field) => field.required) ?? fields[0];
   const options = fields
     .filter((field) => field !== main)
-    .map(({ name, required, positional }) => {
-      const option = positional ? name : `--${name} …`;
-      return required ? option : `[${option}]`;
+    .map((field) => {
+      const option = field.positional ? field.name : `--${optionOf(field)} …`;
+      return field.required ? option : `[${option}]`;
     });
   return [single ? main?.label.toLowerCase() : main?.name, ...options].join(" ").trim();
+}
+
+/** How a field is written after `--`, in Slack and on the command line alike. */
+export function optionOf({ name }: Field): string {
+  return name.replace(/([a-z\d])([A-Z])/g, "$1-$2").toLowerCase();
+}
+
+/** What help says about a field. */
+export function meaningOf({ hint, options }: Field): string {
+  return [hint, options.length > 0 && `(${options.join(", ")})`].filter(Boolean).join(" ");
 }
 
 function plain(name: string): string {

@@ -32,7 +32,7 @@ export function stalledList(stalled: StalledRun[]): string {
     message,
   ]);
   const advice =
-    'To mend a run: "runs retry", "runs release" or "runs cancel" here, or the buttons under "/countersign show RUN" in Slack.';
+    'To mend a run: "runs retry ID" (to repeat, with --repeat-effect), "runs release ID" or "runs cancel ID" here, or the buttons under "/countersign show RUN" in Slack.';
   return `${table([["ID", "WORKFLOW", "SINCE", "TITLE", "WAITS FOR", "MEND", "WHY"], ...rows])}\n\n${advice}`;
 }
 

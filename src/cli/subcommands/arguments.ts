@@ -3,10 +3,10 @@ import { access, constants, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { Offer } from "../../runtime/subcommands.js";
 import { CountersignError, messageOf } from "../../workflow/errors.js";
-import { EntryError, parseCommand, readEntries } from "../../workflow/form.js";
+import { EntryError, optionOf, parseCommand, readEntries } from "../../workflow/form.js";
 import type { SubcommandCall } from "../../workflow/office.js";
 import { BAD_USAGE, parse } from "../arguments.js";
-import { optionOf, usageLine } from "./usage.js";
+import { usageLine } from "./usage.js";
 
 const [FLAG, TEXT] = [{ type: "boolean" }, { type: "string" }] as const;
 const COMMON = { sandbox: FLAG, json: FLAG, output: TEXT };

@@ -1,15 +1,11 @@
 import type { Offer } from "../../runtime/subcommands.js";
-import type { Field } from "../../workflow/form.js";
+import { meaningOf, optionOf } from "../../workflow/form.js";
 import { COMMON, helpRow, page } from "../help.js";
 
 /** The ways to name a subcommand, the shortest first. A name of two words can do without its workflow's. */
 export function spellingsOf({ workflow, name }: Offer): string[][] {
   const words = name.split(" ");
   return [...(words.length > 1 ? [words] : []), [workflow, ...words]];
-}
-
-export function optionOf({ name }: Field): string {
-  return name.replace(/([a-z\d])([A-Z])/g, "$1-$2").toLowerCase();
 }
 
 export function usageLine(offer: Offer): string {
@@ -33,7 +29,7 @@ export function listing(offers: Offer[]): string {
 export function helpPage(offer: Offer): string {
   const own = offer.form.fields.map((field) => [
     `--${optionOf(field)}${field.kind === "boolean" ? "" : " …"}`,
-    [field.hint, field.options.length > 0 && `(${field.options.join(", ")})`].filter(Boolean).join(" "),
+    meaningOf(field),
   ]);
   const options = { ...Object.fromEntries(own), "--output FILE": "Save the result's file, if it has one", ...COMMON };
   return page({ name: usageLine(offer), does: offer.subcommand.description.replace(/\.$/, ""), options });

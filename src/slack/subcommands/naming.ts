@@ -1,6 +1,6 @@
 import type { Offer } from "../../runtime/subcommands.js";
 import { CountersignError } from "../../workflow/errors.js";
-import { type Field, parseCommand, readEntries } from "../../workflow/form.js";
+import { type Field, optionOf, parseCommand, readEntries } from "../../workflow/form.js";
 import type { Json } from "../../workflow/json.js";
 
 /** Phones and Macs turn "--" into a dash. */
@@ -45,7 +45,7 @@ export function usageIn(offer: Offer): string {
   const operand = operandOf(offer);
   const options = offer.form.fields
     .filter((field) => field !== operand)
-    .map((field) => (field.required ? `--${field.name} …` : `[--${field.name} …]`));
+    .map((field) => (field.required ? `--${optionOf(field)} …` : `[--${optionOf(field)} …]`));
   return [offer.name, operand?.name.toUpperCase() ?? [], options].flat().join(" ");
 }
 

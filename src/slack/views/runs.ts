@@ -2,7 +2,7 @@ import type { KnownBlock } from "@slack/web-api";
 import type { StalledRun } from "../../runtime/stalled.js";
 import { offersOf } from "../../runtime/subcommands.js";
 import type { Run } from "../../store/runs.js";
-import { usageOf } from "../../workflow/form.js";
+import { meaningOf, usageOf } from "../../workflow/form.js";
 import { type Command, MAIN_COMMAND } from "../commands.js";
 import { usageIn } from "../subcommands/naming.js";
 import {
@@ -52,10 +52,9 @@ export function help(commands: readonly Command[]): Message {
 /** What `/draft help` answers. */
 export function commandHelp(each: Command): Message {
   const { command, form, description } = each;
-  const hints = form.fields.flatMap(({ name, hint, options }) => {
-    const meaning = [hint, options.length > 0 && `(${options.join(", ")})`].filter(Boolean).join(" ");
-    return meaning ? context(`\`${safe(name)}\`  ${safe(meaning)}`) : [];
-  });
+  const hints = form.fields
+    .filter(meaningOf)
+    .map((field) => context(`*${safe(field.label)}:* ${safe(meaningOf(field))}`));
   return say(
     `\`${command} ${safe(usageOf(form))}\`  ${safe(description)}`,
     ...hints.slice(0, 20),

@@ -51,14 +51,14 @@ function inOrder([text, first, separator, second, year]: RegExpExecArray, usual:
   const written = [first, second, year].join(separator);
   const shown = dateOrderShownBy(text);
   if (shown && usual && shown !== usual && Math.min(Number(first), Number(second)) <= 12) {
-    throw new CountersignError("invalid_date", `${written} does not fit the \`dateOrder\` option, ${usual}.`);
+    throw new CountersignError("invalid_date", `${written} does not fit --date-order ${usual}.`);
   }
   // Nowhere is a date with dots written month first.
   const order = shown ?? usual ?? (separator === "." || Number(first) === Number(second) ? "dmy" : undefined);
   if (!order) {
     throw new CountersignError(
       "ambiguous_date",
-      `${written} could be day first or month first, and the other dates do not settle it. Set the \`dateOrder\` option to dmy or mdy, or write dates as 2024-03-21.`,
+      `${written} could be day first or month first, and the other dates do not settle it. Import it with --date-order dmy or mdy, or write dates as 2024-03-21.`,
     );
   }
   const [day, month] = order === "dmy" ? [first, second] : [second, first];

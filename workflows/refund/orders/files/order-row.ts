@@ -78,7 +78,7 @@ function currencyIn(line: Line, total: WrittenAmount | undefined, option: string
   if (option && (!cell || signs[0]?.includes(option))) return option;
   if (cell) throw line.refuse("currency", "unknown_currency", "Expected a currency code such as USD or EUR.");
   const cause = line.header.columns.currency ? "The currency is missing. Fill it in" : 'Add a "currency" column';
-  throw line.refuse("currency", "missing_currency", `${cause}, or set the \`currency\` option to a code such as USD.`);
+  throw line.refuse("currency", "missing_currency", `${cause}, or import it with an option such as --currency USD.`);
 }
 
 function refundedIn(
