@@ -12,7 +12,7 @@ export async function surround(current) {
     OPENAI_API_KEY: "simulated",
     OPENAI_BASE_URL: MODEL_URL,
     MODEL_STREAM: "false",
-    STRIPE_SECRET_KEY: "sk_test_simulated",
+    STRIPE_SECRET_KEY: "sk_test_good",
     STRIPE_API_URL: STRIPE_URL,
   });
   const { default: Stripe } = await import("stripe");
