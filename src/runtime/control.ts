@@ -12,7 +12,7 @@ import { begin } from "../workflow/superstep.js";
 import { advance, shortTitle } from "./advance.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
-import { type Effects, recordEffect } from "./effects.js";
+import { recordEffect } from "./effects.js";
 import { abandon } from "./hold.js";
 import { ASKS, FAILURES } from "./notebook.js";
 import { renewBudget, withdrawRequests } from "./requests.js";
@@ -109,13 +109,13 @@ export async function retry(change: Change, { by, repeatEffect }: RetryOptions):
   change.setStatus("running");
 }
 
-export async function cancel(core: Core, effects: Effects, change: Change, by: string): Promise<void> {
+export async function cancel(core: Core, change: Change, by: string): Promise<void> {
   const { run } = change;
   if (hasEnded(run.status)) throw new CountersignError("ended", `This run has already ended: it is ${run.status}.`);
   // A stalled run stays so while it tries again by itself.
   const atWork = run.status === "running" || (run.wakeAt !== undefined && run.wakeAt <= change.now);
   const begun = atWork && (await listEffects(core.db, run.id)).some(({ status }) => status === "begun");
-  if (begun || effects.isUnderWay(run.id)) {
+  if (begun || core.effects.isUnderWay(run.id)) {
     throw new CountersignError(
       "mid-effect",
       "This run is in the middle of an effect and cannot be cancelled. Try again in a moment.",

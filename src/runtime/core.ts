@@ -2,6 +2,7 @@ import type { Database } from "../store/database.js";
 import type { Graph } from "../workflow/graph.js";
 import type { Clock } from "./clock.js";
 import type { DailyBudget } from "./daily-budget.js";
+import type { Effects } from "./effects.js";
 import type { Events } from "./events.js";
 import type { Ledger } from "./ledger.js";
 import type { Mailbox } from "./mailbox.js";
@@ -13,6 +14,7 @@ import type { Replicas } from "./replicas.js";
 export interface Core {
   db: Database;
   ledger: Ledger;
+  effects: Effects;
   events: Events;
   replicas: Replicas;
   outbox: Mailbox;

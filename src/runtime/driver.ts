@@ -12,7 +12,6 @@ import { advance } from "./advance.js";
 import { Claims, checkFence, isDue } from "./claims.js";
 import type { Core } from "./core.js";
 import { diagnose, STORAGE, thrownAt } from "./diagnosis.js";
-import type { Effects } from "./effects.js";
 import type { RunEventBody } from "./events.js";
 import { recordTasks } from "./history.js";
 import { UnknownRun } from "./ledger.js";
@@ -38,7 +37,6 @@ class LeftToNewer extends Superseded {}
 /** Takes runs from superstep to superstep until they wait, stall or end. */
 export class Driver {
   readonly #core: Core;
-  readonly #effects: Effects;
   readonly #claims: Claims;
   readonly #controls = new Map<string, AbortController>();
   readonly #closing = new AbortController();
@@ -47,9 +45,8 @@ export class Driver {
   /** Of runs, once it has started. */
   queue: WorkQueue | undefined;
 
-  constructor(core: Core, effects: Effects) {
+  constructor(core: Core) {
     this.#core = core;
-    this.#effects = effects;
     this.#claims = new Claims(core);
   }
 
@@ -176,7 +173,6 @@ export class Driver {
         store,
         notebook,
         meter,
-        effects: this.#effects,
         signal,
         closing,
         prefix: "",

@@ -72,7 +72,7 @@ export class Engine implements Core {
     this.models = new ModelQueue(limitOf(options.limits, "modelCalls"));
     this.budget = new DailyBudget(db, clock, limitOf(options.limits, "tokensPerDay"));
     this.effects = new Effects(this.ledger);
-    this.driver = new Driver(this, this.effects);
+    this.driver = new Driver(this);
     this.inbox = new Mailbox("inbox", this);
     this.outbox = new Mailbox("outbox", this);
   }

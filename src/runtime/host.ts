@@ -128,7 +128,7 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
         const path = `${state.path}/${prefix}${name}`;
         if (suspended && (await findEffect(scope.store, path))?.status !== "done") throw new Suspension();
         await beforeEffect();
-        return (await scope.effects.once(scope.store, { path, perform, lookup, signal: control.signal })) as T;
+        return (await scope.core.effects.once(scope.store, { path, perform, lookup, signal: control.signal })) as T;
       }),
 
     request(request) {

@@ -6,7 +6,7 @@ import type { StepTimer } from "./step-timer.js";
 
 /** Makes a step's model call when its turn has come, if the run's and the day's budgets still allow it. */
 export async function callInStep<T>(
-  { core: { models, budget }, run, meter, effects }: Scope,
+  { core: { models, budget, effects }, run, meter }: Scope,
   timer: StepTimer,
   signal: AbortSignal,
   call: () => Promise<T>,

@@ -12,7 +12,6 @@ import { cleanStrings, storable } from "../workflow/json.js";
 import type { Change } from "./change.js";
 import { cancel, graphNamed, openRun } from "./control.js";
 import type { Core } from "./core.js";
-import type { Effects } from "./effects.js";
 
 export interface ResumeOptions {
   by: string;
@@ -27,7 +26,6 @@ export interface ResumeOptions {
 /** Starts a new run from one of this run's checkpoints, in the same commit that cancels this one. */
 export async function resume(
   core: Core,
-  effects: Effects,
   parent: Change,
   { by, from, repeatEffects, state = {} }: ResumeOptions,
 ): Promise<Change> {
@@ -77,7 +75,7 @@ export async function resume(
   await openRun(core, child, transition, by, step);
   parent.audit({ kind: "run.resumed", actor: by, facts: { child: child.run.id, step } });
   if (!hasEnded(run.status)) {
-    await cancel(core, effects, parent, by);
+    await cancel(core, parent, by);
     run.origin &&= { ...run.origin, resumedAs: child.run.id };
   }
   parent.children.push(child);

@@ -136,7 +136,7 @@ export class Runtime {
   }
 
   cancel(id: string, { by }: { by: string }): Promise<void> {
-    return this.#open.ledger.change(id, (change) => cancel(this.#engine, this.#engine.effects, change, by));
+    return this.#open.ledger.change(id, (change) => cancel(this.#engine, change, by));
   }
 
   /** Lets a run that is held after a restore go on from where the backup has it. Check first what it did since. */
@@ -182,7 +182,7 @@ export class Runtime {
   /** Starts a new run from a checkpoint of this one, which is cancelled if it is still open. */
   resume(id: string, options: ResumeOptions): Promise<{ id: string }> {
     return this.#open.ledger.change(id, async (change) => {
-      const child = await resume(this.#engine, this.#engine.effects, change, options);
+      const child = await resume(this.#engine, change, options);
       return { id: child.run.id };
     });
   }

@@ -2,7 +2,6 @@ import type { RunStore } from "../store/run-store.js";
 import type { RunInfo } from "../workflow/context.js";
 import type { Office } from "../workflow/office.js";
 import type { Core } from "./core.js";
-import type { Effects } from "./effects.js";
 import type { Meter } from "./meter.js";
 import type { Notebook, TaskNotes } from "./notebook.js";
 import type { StepTimer } from "./step-timer.js";
@@ -21,7 +20,6 @@ export interface Scope {
   store: RunStore;
   notebook: Notebook;
   meter: Meter;
-  effects: Effects;
   /** Aborts when the run is cancelled or the grace period is over. */
   signal: AbortSignal;
   /** Aborts as soon as the runtime starts to close. */

@@ -47,7 +47,7 @@ export async function mend(
     case "rerun": {
       const from = (await rerunOf(desk, target))?.from ?? "";
       const rerun: Step = async (_core, each) => {
-        await resume(engine, engine.effects, each, {
+        await resume(engine, each, {
           by,
           from: await stepBefore(each, from),
           state: filled as JsonObject,
@@ -56,7 +56,7 @@ export async function mend(
       return steward(engine, target, rerun, confirm("A new card is on its way."));
     }
     case "cancel":
-      return change("The run is cancelled.", (each) => cancel(engine, engine.effects, each, by));
+      return change("The run is cancelled.", (each) => cancel(engine, each, by));
     case "release":
       return change("The run goes on from where the backup has it.", async (each) => release(each, by));
     case "repost":
