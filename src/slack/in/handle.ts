@@ -16,7 +16,8 @@ import { excerpt, problem, say } from "../views/blocks.js";
 import type { Incoming, IncomingOf } from "./incoming.js";
 import { handleOrder } from "./orders.js";
 import { handleReply } from "./replies.js";
-import { finish, submit, type Turn, typedIn } from "./responses.js";
+import { submit, typedIn } from "./responses.js";
+import { finish, type Turn } from "./turn.js";
 
 /** The inbox's handler. Slack has had its ack, so look-ups and decisions can take their time. */
 export async function handle(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {

@@ -1,11 +1,13 @@
 import type { ModalView } from "@slack/web-api";
+import { parseRequestId } from "../../review/request.js";
 import type { Statement } from "../../store/database.js";
 import type { Mail } from "../../store/mail.js";
 import type { Desk } from "../desk.js";
 import { note, type Reader } from "../out/notes.js";
+import { threadLane } from "../post-names.js";
 import { say } from "../views/blocks.js";
 import { cleaned } from "./cleaning.js";
-import type { Incoming } from "./incoming.js";
+import type { Incoming, IncomingOf } from "./incoming.js";
 
 export type Ack = (body?: object) => Promise<void>;
 
@@ -14,6 +16,18 @@ export async function store(desk: Desk, mail: Mail<Incoming>, alongside: Stateme
   await desk.engine.db.commit([desk.engine.inbox.put(await cleaned(desk, mail)), ...alongside]);
 }
 
+/** In its card's lane, so that it takes its turn among the replies in the thread. */
+export function storeResponse(
+  desk: Desk,
+  id: string,
+  position: number,
+  sent: Omit<IncomingOf<"response">, "kind">,
+): Promise<void> {
+  const runId = parseRequestId(sent.request)?.runId;
+  return store(desk, { id, lane: threadLane(sent.thread), position, runId, payload: { kind: "response", ...sent } });
+}
+
+/** In the lane of the person who sent it. */
 export function storeFor(
   desk: Desk,
   id: string,

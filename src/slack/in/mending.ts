@@ -15,7 +15,7 @@ import type { Desk } from "../desk.js";
 import { postName, threadKind } from "../post-names.js";
 import { channelLink, mentions } from "../views/blocks.js";
 import { repeatTarget } from "../views/remedies.js";
-import { rerunOf } from "./clicks.js";
+import { rerunOf } from "./button-modals.js";
 import type { IncomingOf } from "./incoming.js";
 
 type Mending = IncomingOf<"order"> & { order: Remedy | "hand-over" | "rerun" };

@@ -16,7 +16,7 @@ import { type Message, mention, safe, say, when } from "../views/blocks.js";
 import { runReport, stalledBlocks } from "../views/runs.js";
 import type { IncomingOf, Order } from "./incoming.js";
 import { mend } from "./mending.js";
-import { finish, type Turn } from "./responses.js";
+import { finish, type Turn } from "./turn.js";
 
 const FOR_ADMINS: readonly Order["order"][] = [
   "stalled",

@@ -6,16 +6,17 @@ import { findRun, hasEnded, type Run } from "../../store/runs.js";
 import { StepError } from "../../workflow/errors.js";
 import { formOf, parseCommand, readEntries } from "../../workflow/form.js";
 import type { Desk } from "../desk.js";
-import { wayRound } from "../out/mirror.js";
 import { note } from "../out/notes.js";
 import { relay } from "../out/relay.js";
+import { wayRound } from "../out/requester.js";
 import { postName, threadKind } from "../post-names.js";
 import { plainText } from "../text/incoming.js";
 import { parseReply } from "../text/reply.js";
 import { mention, safe, say } from "../views/blocks.js";
 import { relayedAnswer, relayedQuestion } from "../views/thread.js";
 import { type IncomingOf, positionOf } from "./incoming.js";
-import { finish, pointToNewCard, submit, type Turn } from "./responses.js";
+import { pointToNewCard, submit } from "./responses.js";
+import { finish, type Turn } from "./turn.js";
 
 type Reply = IncomingOf<"reply">;
 

@@ -4,7 +4,7 @@ import { parseRequestId } from "../../review/request.js";
 import { type Response, respond } from "../../runtime/respond.js";
 import { CARD_DELETED } from "../../runtime/stalled.js";
 import type { Statement } from "../../store/database.js";
-import { firstInLane, type StoredMail } from "../../store/mail.js";
+import { firstInLane } from "../../store/mail.js";
 import { findPost, type Post, postAt } from "../../store/posts.js";
 import { requestHead } from "../../store/requests.js";
 import type { Desk } from "../desk.js";
@@ -12,18 +12,13 @@ import { isRefusal } from "../errors.js";
 import { note, type Reader } from "../out/notes.js";
 import { postName, threadKind } from "../post-names.js";
 import { literalPages } from "../text/literal.js";
-import { cardLink, context, excerpt, type Message, mention, problem, say } from "../views/blocks.js";
+import { cardLink, context, excerpt, mention, problem, say } from "../views/blocks.js";
 import type { Thread } from "../views/modals.js";
 import { lookIntoHold, predatesRestore } from "./held.js";
 import { readThread } from "./read-thread.js";
+import { finish, type Turn } from "./turn.js";
 
-/** An inbox entry, and the statement that marks it as dealt with. */
-export interface Turn {
-  mail: StoredMail;
-  done: Statement;
-}
-
-export interface Sent {
+interface Sent {
   /** Absent for a bot, which is told nothing. */
   from?: Reader;
   thread: Thread;
@@ -31,10 +26,6 @@ export interface Sent {
   response: Response;
   route: "button" | "modal" | "thread";
   byApp?: boolean;
-}
-
-export function finish(desk: Desk, { done }: Turn, to?: Reader, message?: Message): Promise<void> {
-  return desk.engine.db.commit([done, ...(to && message ? [note(desk, to, message)] : [])]);
 }
 
 /** Puts a response before the runtime. Its outcome, any private word about it and the inbox entry commit together. */

@@ -1,18 +1,16 @@
 import { z } from "zod";
-import { parseRequestId } from "../../review/request.js";
 import type { Response } from "../../runtime/respond.js";
 import { requestNamed } from "../../store/requests.js";
 import { EntryError, type Form, formOf, readEntries } from "../../workflow/form.js";
 import { sha256 } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";
 import { note } from "../out/notes.js";
-import { threadLane } from "../post-names.js";
 import { reassemble } from "../text/pieces.js";
 import { entriesOf, ViewValues } from "../views/form.js";
 import { feedbackForm, Purpose } from "../views/modals.js";
-import { rerunOf } from "./clicks.js";
+import { rerunOf } from "./button-modals.js";
 import { startedNotice, startOf } from "./commands.js";
-import { type Ack, store, storeFor } from "./intake.js";
+import { type Ack, storeFor, storeResponse } from "./intake.js";
 
 const Submission = z.object({
   user: z.object({ id: z.string() }),
@@ -69,19 +67,13 @@ export async function onSubmission(desk: Desk, body: unknown, ack: Ack): Promise
     } else {
       const { request, thread } = purpose;
       const response = await responseIn(desk, purpose, values, user.id);
-      await store(desk, {
-        id,
-        lane: threadLane(thread),
-        position: desk.engine.clock.now() * 1000,
-        runId: parseRequestId(request)?.runId,
-        payload: {
-          kind: "response",
-          from: { user: user.id, channel: thread.channel },
-          thread,
-          request,
-          response,
-          route: "modal",
-        },
+      const from = { user: user.id, channel: thread.channel };
+      await storeResponse(desk, id, desk.engine.clock.now() * 1000, {
+        from,
+        thread,
+        request,
+        response,
+        route: "modal",
       });
     }
   } catch (error) {

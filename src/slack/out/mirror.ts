@@ -4,7 +4,6 @@ import { isSuperseded, type RequestHead, type StoredRequest } from "../../review
 import { showRun } from "../../runtime/notices.js";
 import { awaitedWithStandIns } from "../../runtime/people.js";
 import { reviewChannel } from "../../runtime/requests.js";
-import { loadCheckpoint } from "../../store/checkpoints.js";
 import { Damaged, type Statement } from "../../store/database.js";
 import { forgetDigest, type Post, postsOf } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";
@@ -15,17 +14,17 @@ import { isPreview } from "../../workflow/request.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import { readThread } from "../in/read-thread.js";
-import { isPublication, postName, threadKind, threadLane } from "../post-names.js";
-import { type Message, safe, say } from "../views/blocks.js";
+import { postName, threadKind, threadLane } from "../post-names.js";
+import { say } from "../views/blocks.js";
 import { type CardState, card } from "../views/card.js";
-import { contentPages, outputPages } from "../views/content.js";
-import { stallBlocks } from "../views/remedies.js";
-import { invitation, outcome, part, turnAnnouncement, versionAnnouncement, versionPart } from "../views/thread.js";
-import { tellOutcomeInThread } from "./outcome.js";
+import { contentPages } from "../views/content.js";
+import { invitation, turnAnnouncement, versionAnnouncement, versionPart } from "../views/thread.js";
 import type { Posted } from "./poster.js";
 import { deliverRelay } from "./relay.js";
+import { tellRequester, wayRound } from "./requester.js";
 
-interface Picture {
+/** What the database says of a run that is shown in Slack. */
+export interface Picture {
   run: Run & { origin: Origin };
   store: RunStore;
   requests: RequestHead[];
@@ -75,14 +74,6 @@ export async function mirrorRun(desk: Desk, runId: string): Promise<void> {
 /** Has a card drawn and read again, which brings to light whatever has happened to it or its channel. */
 export function doubt({ engine }: Desk, card: Post): Statement[] {
   return [forgetDigest(card), engine.outbox.put(showRun(card.runId))];
-}
-
-/** The requester's direct messages, if they cannot see this channel. */
-export async function wayRound({ people }: Desk, run: Run, channel: string): Promise<string | undefined> {
-  if (isProgram(run.requester)) return undefined;
-  if (channel === run.origin?.channel || channel.startsWith("D") || (await people.isIn(run.requester, channel)))
-    return undefined;
-  return people.directChannel(run.requester);
 }
 
 async function mirrorCard(desk: Desk, picture: Picture, number: number, head: RequestHead | undefined): Promise<void> {
@@ -168,41 +159,4 @@ async function announce(
   const place = { ...thread, name: postName.announcement(request.ordinal), begins: request.ordinal };
   const announcement = await versionAnnouncement(run, request, awaited, previous, answers);
   await poster.postOnce(place, () => announcement);
-}
-
-async function tellRequester(desk: Desk, { run, store, requests, posts }: Picture): Promise<void> {
-  const { poster, people, engine } = desk;
-  const lastCard = posts.find(({ name }) => name === postName.card(requests.at(-1)?.card ?? 1));
-  if (run.stall) {
-    const inPrivate = run.origin.private && requests.length === 0;
-    const channel = inPrivate
-      ? undefined
-      : await wayRound(desk, run, lastCard?.channel ?? reviewChannel(engine, run) ?? run.origin.channel);
-    const stalled = (): Message => say(`“${safe(run.title)}” is stalled.`, ...stallBlocks(run));
-    if (channel) await poster.postOnce({ runId: run.id, name: postName.stall(run.since), channel }, stalled);
-    return;
-  }
-  // Expiries can come many at a time, so they are told with the other deadlines.
-  if (!hasEnded(run.status) || run.status === "expired" || run.origin.resumedAs) return;
-
-  const publishedIn = [
-    ...new Set(posts.filter(({ name, ts }) => ts && isPublication(name)).map(({ channel }) => channel)),
-  ];
-  // Results that were published nowhere would otherwise go unseen.
-  const unpublished = run.status === "completed" && publishedIn.length === 0;
-  const pages = unpublished ? await outputPages((await loadCheckpoint(store, run.step)).checkpoint.outputs) : [];
-  const message = outcome(run, requests.at(-1), publishedIn, pages);
-  const isPublished = run.status === "completed" && !unpublished;
-  if (isPublished && lastCard) {
-    const canSee = async (): Promise<boolean> => !(await wayRound(desk, run, lastCard.channel));
-    if (await tellOutcomeInThread(desk, lastCard, posts, { id: run.requester, canSee }, message)) return;
-  }
-  const place = { runId: run.id, channel: await people.directChannel(run.requester) };
-  const { ts } = await poster.postOnce({ ...place, name: postName.outcome(0) }, () => message);
-  for (let index = 1; index < pages.length; index++) {
-    await poster.postOnce({ ...place, name: postName.outcome(index), thread: ts }, () => ({
-      text: `Part ${index + 1}`,
-      blocks: part(pages, index),
-    }));
-  }
 }

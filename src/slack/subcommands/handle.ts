@@ -5,7 +5,7 @@ import type { SubcommandCall } from "../../workflow/office.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
 import type { IncomingOf } from "../in/incoming.js";
-import type { Turn } from "../in/responses.js";
+import type { Turn } from "../in/turn.js";
 import { safe } from "../views/blocks.js";
 import { permitted } from "./access.js";
 import { fileTakers } from "./intake.js";
