@@ -56,6 +56,14 @@ export function forgetDigest({ runId, name }: Post): Statement {
   return { sql: "UPDATE posts SET digest = '' WHERE run_id = ? AND name = ?", params: [runId, name] };
 }
 
+/** The same, and an update that is under way can no longer record that it is what the message shows. */
+export function spoilUpdates({ runId, name }: Post): Statement {
+  return {
+    sql: "UPDATE posts SET digest = '', tried_at = tried_at + 1 WHERE run_id = ? AND name = ?",
+    params: [runId, name],
+  };
+}
+
 export function deletePost({ runId, name }: Post): Statement {
   return { sql: "DELETE FROM posts WHERE run_id = ? AND name = ?", params: [runId, name] };
 }

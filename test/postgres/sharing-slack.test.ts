@@ -96,3 +96,24 @@ test("a second card is removed even if the replica that posted it late never get
   await eventually(() => callsOf(t, "chat.delete")[0]?.result).toMatchObject({ ok: true });
   expect(t.cards().map(({ ts }) => ts)).toEqual([card.ts]);
 });
+
+test("a stale update is put right even if it lands before the newer one has been recorded", async () => {
+  const t = await testSlack();
+  const card = await t.draft();
+  const { id } = await t.run();
+  const stale = t.slack.fault("chat.update", { hold: "before", times: 1 });
+  await t.ben.reply(GENERAL, card.ts, "shorter");
+  await t.slack.until(() => stale.hits);
+  await t.runtime.settled(id);
+  const sleeper = await addApp(t);
+  const newer = t.slack.fault("chat.update", { hold: "after", times: 1, when: (args) => labels(args).length > 0 });
+  const { stopped } = await loseJob(t, sleeper.engine.outbox.queue, id);
+  await t.slack.until(() => newer.hits && labels(t.card()).length > 0 && textOf(t.card()).includes("Version 2"));
+  const right = textOf(t.card());
+  stale.release();
+  await stopped;
+  expect(textOf(t.card())).not.toBe(right);
+  newer.release();
+  await t.quiet();
+  expect(textOf(t.card())).toBe(right);
+});

@@ -6,11 +6,11 @@ import type { Mail } from "../../store/mail.js";
 import {
   abandonPost,
   findPost,
-  forgetDigest,
   type Post,
   saveFirstPost,
   savePost,
   saveUpdate,
+  spoilUpdates,
 } from "../../store/posts.js";
 import { StepError } from "../../workflow/errors.js";
 import { sha256 } from "../../workflow/json.js";
@@ -172,7 +172,7 @@ export class Poster {
       await this.#db.commit([saveUpdate(post, post)]);
       return post;
     } catch (error) {
-      if (error instanceof Superseded) await this.#db.commit([forgetDigest(post), this.#send(showRun(post.runId))]);
+      if (error instanceof Superseded) await this.#db.commit([spoilUpdates(post), this.#send(showRun(post.runId))]);
       throw error;
     }
   }
