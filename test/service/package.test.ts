@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { startSampleModel } from "../../src/sandbox/model/index.js";
@@ -7,7 +8,7 @@ import { folderWith, writeFiles } from "../cli/support.js";
 import { execute, ROOT } from "./support/process.js";
 import { draftCycle, startSandbox } from "./support/sandbox.js";
 
-/** Where there is no prebuilt better-sqlite3 to download, each install compiles it. */
+/** An install may have to compile a better-sqlite3 that is newer than the lock file's. */
 const INSTALLING = { timeout: 20 * 60_000 };
 const NPX = ["npx", "--no", "countersign"];
 
@@ -27,11 +28,31 @@ async function snapshot() {
   return copy;
 }
 
+/** Offers the checkout's SQLite binary as a prebuilt one. Every install script still runs, and none has to compile. */
+async function prebuiltSqlite() {
+  const manifest = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
+  const { version } = JSON.parse(readFileSync(manifest, "utf8"));
+  const folder = folderWith();
+  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
+  await succeed(["tar", "-czf", join(folder, name), "build/Release/better_sqlite3.node"], dirname(manifest));
+  return { npm_config_better_sqlite3_local_prebuilds: folder };
+}
+
 async function installedFrom(source) {
   // Without a package.json, npm would install into the nearest folder above that has one.
   const cwd = folderWith({ "package.json": "{}" });
-  await succeed(["npm", "install", "--no-audit", "--no-fund", source], cwd);
+  await succeed(["npm", "install", "--no-audit", "--no-fund", source], cwd, { env: await prebuiltSqlite() });
   return cwd;
+}
+
+async function isFitToPublish(tarball) {
+  await succeed(["npx", "--no", "--", "publint", "--strict", tarball], ROOT);
+  await succeed(["npx", "--no", "--", "attw", "--profile", "esm-only", tarball], ROOT);
+
+  const files = (await succeed(["tar", "-tzf", tarball], ROOT)).replace(/^package\//gm, "").split("\n");
+  const strays = /(^|\/)(test|bench|examples|node_modules)\/|\.test\.|\.(db|sqlite|map|tgz)\b|(^|\/)\.env$/;
+  // `countersign init` copies this one into a new project.
+  expect(files.filter((file) => strays.test(file))).toEqual(["templates/workflows/announce.test.ts"]);
 }
 
 async function runsTheCycle(cwd, command) {
@@ -42,39 +63,46 @@ async function runsTheCycle(cwd, command) {
   expect(sandbox.server.logs().at(-1).msg).toBe("Stopped");
 }
 
-test("installed from `npm pack`, the app, the documented example and a new project all work", INSTALLING, async () => {
-  const source = await snapshot();
-  symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
-  const tarball = (await succeed(["npm", "pack", "--silent"], source)).trim().split("\n").at(-1);
-  const cwd = await installedFrom(join(source, tarball));
-  await runsTheCycle(cwd, [...NPX, "start"]);
+test(
+  "the packed package is sound, and its app, the documented example and a new project work",
+  INSTALLING,
+  async () => {
+    const source = await snapshot();
+    symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
+    // What running the app in a checkout leaves there.
+    writeFiles(source, { ".env": "", "data/countersign.db": "", "data/sandbox.db": "" });
+    const tarball = join(source, (await succeed(["npm", "pack", "--silent"], source)).trim().split("\n").at(-1));
+    await isFitToPublish(tarball);
+    const cwd = await installedFrom(tarball);
+    await runsTheCycle(cwd, [...NPX, "start"]);
 
-  const [, ...tools] = /npm (install --save-dev .*)/.exec(await succeed([...NPX, "init"], cwd))[0].split(" ");
-  await succeed(["npm", ...tools, "--no-audit", "--no-fund"], cwd);
-  await succeed(["npx", "--no", "--", "tsc"], cwd);
-  expect(await succeed(["npx", "--no", "vitest", "run"], cwd)).toMatch(/2 passed/);
+    const [, ...tools] = /npm (install --save-dev .*)/.exec(await succeed([...NPX, "init"], cwd))[0].split(" ");
+    await succeed(["npm", ...tools, "--no-audit", "--no-fund"], cwd);
+    await succeed(["npx", "--no", "--", "tsc"], cwd);
+    expect(await succeed(["npx", "--no", "vitest", "run"], cwd)).toMatch(/2 passed/);
 
-  const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
-  rmSync(join(cwd, "workflows"), { recursive: true });
-  writeFiles(cwd, {
-    "workflows/announce.ts": fixture("announce.ts"),
-    "example/announce.ts": fixture("announce.ts"),
-    "example/without-slack.ts": fixture("without-slack.ts"),
-    "example/package.json": '{ "type": "module" }',
-    "example/tsconfig.json": '{ "compilerOptions": { "strict": true, "module": "nodenext", "types": ["node"] } }',
-  });
-  const model = await startSampleModel();
-  onTestFinished(model.close);
-  model.respondWith(() => "We launch on Monday.");
-  const env = { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: model.apiKey };
-  const subject = { topic: "our launch", text: "We launch on Monday." };
+    const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
+    rmSync(join(cwd, "workflows"), { recursive: true });
+    writeFiles(cwd, {
+      "workflows/announce.ts": fixture("announce.ts"),
+      "example/announce.ts": fixture("announce.ts"),
+      "example/without-slack.ts": fixture("without-slack.ts"),
+      "example/package.json": '{ "type": "module" }',
+      "example/tsconfig.json": '{ "compilerOptions": { "strict": true, "module": "nodenext", "types": ["node"] } }',
+    });
+    const model = await startSampleModel();
+    onTestFinished(model.close);
+    model.respondWith(() => "We launch on Monday.");
+    const env = { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: model.apiKey };
+    const subject = { topic: "our launch", text: "We launch on Monday." };
 
-  await succeed(["npx", "--no", "--", "tsc", "--project", "example"], cwd);
-  const printed = await succeed([process.execPath, "example/without-slack.js"], cwd, { env });
-  expect(JSON.parse(printed)).toEqual({ status: "waiting", subject, outputs: [], accepted: true });
-  const rehearsed = await succeed([...NPX, "run", "announce", "our launch"], cwd, { env, input: "a\n" });
-  expect(JSON.parse(rehearsed)).toEqual(subject);
-});
+    await succeed(["npx", "--no", "--", "tsc", "--project", "example"], cwd);
+    const printed = await succeed([process.execPath, "example/without-slack.js"], cwd, { env });
+    expect(JSON.parse(printed)).toEqual({ status: "waiting", subject, outputs: [], accepted: true });
+    const rehearsed = await succeed([...NPX, "run", "announce", "our launch"], cwd, { env, input: "a\n" });
+    expect(JSON.parse(rehearsed)).toEqual(subject);
+  },
+);
 
 test("installed from a git URL, `npx countersign start` runs the cycle", INSTALLING, async () => {
   const cwd = await installedFrom(`git+${pathToFileURL(await snapshot())}`);
