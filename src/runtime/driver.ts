@@ -106,7 +106,7 @@ export class Driver {
       // No step runs until its result could be saved.
       if (this.unsaved.has(id)) await this.#stall(id, this.unsaved.get(id));
       this.unsaved.delete(id);
-      return await ledger.hold(id, () => this.#takeForward(id, control.signal));
+      return await ledger.keepInMemory(id, () => this.#takeForward(id, control.signal));
     } catch (error) {
       if (error instanceof LeftToNewer) return "pass";
       if (this.#closing.signal.aborted || error instanceof Superseded || error instanceof UnknownRun) return undefined;

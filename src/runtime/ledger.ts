@@ -13,10 +13,10 @@ export interface LedgerHooks {
   afterCommit(change: Change): void;
 }
 
-interface HeldRun {
+interface KeptRun {
   store: RunStore;
   snapshot?: Snapshot;
-  holders: number;
+  users: number;
   /** Changes to one run take turns. */
   turn: Promise<unknown>;
 }
@@ -36,7 +36,7 @@ export class Ledger {
   readonly #db: Database;
   readonly #clock: Clock;
   readonly #hooks: LedgerHooks;
-  readonly #held = new Map<string, HeldRun>();
+  readonly #kept = new Map<string, KeptRun>();
   #lastTick = 0;
 
   constructor(db: Database, clock: Clock, hooks: LedgerHooks) {
@@ -79,68 +79,68 @@ export class Ledger {
     if (ahead) await ahead;
     await this.#db.commit(changes.flatMap((each) => [saveRun(each.run), ...new Set(each.statements)]));
     for (const each of changes) {
-      const held = this.#take(each.run.id, each.store);
-      held.snapshot = each.snapshot;
+      const kept = this.#take(each.run.id, each.store);
+      kept.snapshot = each.snapshot;
       this.#hooks.afterCommit(each);
-      this.#release(held);
+      this.#release(kept);
     }
   }
 
   /** Another process has changed the run. */
   invalidate(id: string): void {
-    const held = this.#held.get(id);
-    if (held) held.snapshot = undefined;
+    const kept = this.#kept.get(id);
+    if (kept) kept.snapshot = undefined;
   }
 
-  /** Keeps the run in memory between changes. */
-  async hold<T>(id: string, work: (held: HeldRun) => Promise<T>): Promise<T> {
-    const held = this.#take(id);
+  /** From one change to the next, for as long as `work` takes. */
+  async keepInMemory<T>(id: string, work: (kept: KeptRun) => Promise<T>): Promise<T> {
+    const kept = this.#take(id);
     try {
-      return await work(held);
+      return await work(kept);
     } finally {
-      this.#release(held);
+      this.#release(kept);
     }
   }
 
   #inTurn<T>(id: string, decide: Decide<T>, looksFirst: boolean): Promise<T> {
-    return this.hold(id, (held) => {
-      const result = held.turn.then(() => this.#decideAndCommit(held, decide, looksFirst));
-      held.turn = result.catch(() => {});
+    return this.keepInMemory(id, (kept) => {
+      const result = kept.turn.then(() => this.#decideAndCommit(kept, decide, looksFirst));
+      kept.turn = result.catch(() => {});
       return result;
     });
   }
 
-  async #decideAndCommit<T>(held: HeldRun, decide: Decide<T>, looksFirst: boolean): Promise<T> {
+  async #decideAndCommit<T>(kept: KeptRun, decide: Decide<T>, looksFirst: boolean): Promise<T> {
     for (;;) {
-      const snapshot = (!looksFirst && held.snapshot) || (await this.#refreshed(held));
-      held.snapshot = snapshot;
-      const change = new Change(snapshot, held.store, this.#clock.now());
+      const snapshot = (!looksFirst && kept.snapshot) || (await this.#refreshed(kept));
+      kept.snapshot = snapshot;
+      const change = new Change(snapshot, kept.store, this.#clock.now());
       const result = await decide(change);
       try {
         if (!change.isEmpty) await this.commit(change);
         return result;
       } catch (error) {
-        held.snapshot = undefined;
+        kept.snapshot = undefined;
         if (!(error instanceof Conflict)) throw error;
       }
     }
   }
 
   /** What is in memory holds only if no replica has changed the run since. */
-  async #refreshed({ store: { runId }, snapshot }: HeldRun): Promise<Snapshot> {
+  async #refreshed({ store: { runId }, snapshot }: KeptRun): Promise<Snapshot> {
     const run = await findRun(this.#db, runId);
     if (!run) throw new UnknownRun(runId);
     return snapshot?.run.version === run.version ? snapshot : { run };
   }
 
-  #take(id: string, store?: RunStore): HeldRun {
-    const held = this.#held.get(id) ?? { store: store ?? runStore(this.#db, id), holders: 0, turn: Promise.resolve() };
-    held.holders++;
-    this.#held.set(id, held);
-    return held;
+  #take(id: string, store?: RunStore): KeptRun {
+    const kept = this.#kept.get(id) ?? { store: store ?? runStore(this.#db, id), users: 0, turn: Promise.resolve() };
+    kept.users++;
+    this.#kept.set(id, kept);
+    return kept;
   }
 
-  #release(held: HeldRun): void {
-    if (--held.holders === 0) this.#held.delete(held.store.runId);
+  #release(kept: KeptRun): void {
+    if (--kept.users === 0) this.#kept.delete(kept.store.runId);
   }
 }

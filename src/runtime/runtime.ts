@@ -82,7 +82,7 @@ export class Runtime {
       });
       return (await this.#view(id, { unlessRunning: true })) ?? next.then(wait);
     };
-    return ledger.hold(id, wait).finally(stop);
+    return ledger.keepInMemory(id, wait).finally(stop);
   }
 
   async getRun(id: string): Promise<RunView> {

@@ -60,22 +60,25 @@ export async function listStalled(
   for (const trouble of [...faults.sort((a, b) => a.since - b.since), ...waiting.map(unanswered)]) {
     if (!byRun.has(trouble.run.id)) byRun.set(trouble.run.id, trouble);
   }
-  return Promise.all([...byRun.values()].slice(offset, end).map((trouble) => diagnose(db, trouble)));
+  return Promise.all([...byRun.values()].slice(offset, end).map((trouble) => describeStalled(db, trouble)));
 }
 
 /** What holds one run up, if anything does. */
 export async function troubleWith(db: Database, run: Run): Promise<StalledRun | undefined> {
   const fault = (await firstInLane(db, "outbox", run.id))?.fault;
-  if (fault) return diagnose(db, { ...fault, run, since: run.since, undelivered: true });
-  if (run.stall) return diagnose(db, { ...run.stall, run, since: run.since });
-  return run.status === "waiting" ? diagnose(db, unanswered(run)) : undefined;
+  if (fault) return describeStalled(db, { ...fault, run, since: run.since, undelivered: true });
+  if (run.stall) return describeStalled(db, { ...run.stall, run, since: run.since });
+  return run.status === "waiting" ? describeStalled(db, unanswered(run)) : undefined;
 }
 
 function unanswered(run: Run): Trouble {
   return { run, cause: UNANSWERED, message: "Nobody has answered.", since: run.since };
 }
 
-async function diagnose(db: Database, { run, cause, message, since, undelivered }: Trouble): Promise<StalledRun> {
+async function describeStalled(
+  db: Database,
+  { run, cause, message, since, undelivered }: Trouble,
+): Promise<StalledRun> {
   if (run.stall?.hold) {
     const { cause, message } = run.stall;
     return { run: summarise(run), cause, message, since: iso(run.since), remedies: ["release", "cancel"] };

@@ -15,10 +15,15 @@ import { saveOpenRequest, settingsOf } from "./requests.js";
 import { latestOn } from "./respond.js";
 
 /** Something done to an open request other than answering it. It throws, with the reason, if it is not allowed. */
-export type Step = (core: Core, change: Change, request: RequestHead) => Promise<void>;
+export type Intervention = (core: Core, change: Change, request: RequestHead) => Promise<void>;
 
-/** Applies a step to the newest version of a request. */
-export function steward(core: Core, requestId: string, step: Step, alongside: Statement[] = []): Promise<void> {
+/** Intervenes in the newest version of a request. */
+export function steward(
+  core: Core,
+  requestId: string,
+  intervene: Intervention,
+  alongside: Statement[] = [],
+): Promise<void> {
   const { runId = "", ordinal = 0 } = parseRequestId(requestId) ?? {};
   return core.ledger.change(runId, async (change) => {
     change.refuseIfHeld();
@@ -26,12 +31,12 @@ export function steward(core: Core, requestId: string, step: Step, alongside: St
     const request = named && (await latestOn(change, named));
     if (request?.status !== "open")
       throw notAllowed(`That request is not open${request ? `: it was ${request.status}` : ""}.`);
-    await step(core, change, request);
+    await intervene(core, change, request);
     change.write(alongside);
   });
 }
 
-export function nudge(by: string): Step {
+export function nudge(by: string): Intervention {
   return async (core, change, request) => {
     change.audit({ kind: "request.nudged", actor: by, facts: { request: request.ordinal } });
     tell(core, change, request, "reminder");
@@ -39,7 +44,7 @@ export function nudge(by: string): Step {
 }
 
 /** `to` may then answer in the name of `by`. The two have one vote between them. */
-export function handOver(by: string, to: string): Step {
+export function handOver(by: string, to: string): Intervention {
   return async (core, change, request) => {
     const { run } = change;
     const { policy } = request;
@@ -59,7 +64,7 @@ export function handOver(by: string, to: string): Step {
 }
 
 /** Gives the current stage other approvers. It cannot make an approver of the admin who does it. */
-export function reassign(by: string, to: string[]): Step {
+export function reassign(by: string, to: string[]): Intervention {
   return async (core, change, request) => {
     if (request.askOf) throw notAllowed("A question for the requester cannot be reassigned.");
     const { policy } = request;
@@ -85,7 +90,7 @@ export function reassign(by: string, to: string[]): Step {
   };
 }
 
-export function applyPolicy(by: string): Step {
+export function applyPolicy(by: string): Intervention {
   return async (core, change, request) => {
     if (request.askOf) throw notAllowed("This is for its requester alone, so no policy applies to it.");
     const next = underCurrentPolicy(request, settingsOf(core, change.run), by, change.now);

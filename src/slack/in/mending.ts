@@ -4,7 +4,7 @@ import { release } from "../../runtime/hold.js";
 import { saveRequest } from "../../runtime/requests.js";
 import { resume, stepBefore } from "../../runtime/resume.js";
 import type { Remedy } from "../../runtime/stalled.js";
-import { applyPolicy, handOver, nudge, reassign, type Step, steward } from "../../runtime/stewardship.js";
+import { applyPolicy, handOver, type Intervention, nudge, reassign, steward } from "../../runtime/stewardship.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane } from "../../store/mail.js";
 import { deletePost, postsOf, savePost } from "../../store/posts.js";
@@ -46,7 +46,7 @@ export async function mend(
       return steward(engine, target, applyPolicy(by), confirm("The current policy now holds for it."));
     case "rerun": {
       const from = (await rerunOf(desk, target))?.from ?? "";
-      const rerun: Step = async (_core, each) => {
+      const rerun: Intervention = async (_core, each) => {
         await resume(engine, each, {
           by,
           from: await stepBefore(each, from),

@@ -68,7 +68,7 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
   const { answer, status } =
     rejection && state.reportsRun ? { answer: rejection, status: "rejected" as const } : request;
   if (status === "open")
-    return state.begun ? invitation(state, request) : [context(`Version ${version} is being posted to the thread…`)];
+    return state.begun ? waysToAnswer(state, request) : [context(`Version ${version} is being posted to the thread…`)];
   if (status === "expired")
     return [section(`:hourglass: *Expired* ${when(request.expiresAt ?? 0)}. It was not approved.`)];
   if (status === "withdrawn" || !answer) return [section(":no_entry_sign: *Withdrawn.* It needs no answer any more.")];
@@ -114,7 +114,7 @@ function heldNotice(held: StoredRequest["held"]): string {
     : "";
 }
 
-function invitation({ run, awaited }: CardState, request: StoredRequest): KnownBlock[] {
+function waysToAnswer({ run, awaited }: CardState, request: StoredRequest): KnownBlock[] {
   const { id, terms, policy, expiresAt } = request;
   const reject = button("reject", refusalOf(request).button, id, {
     style: "danger",
