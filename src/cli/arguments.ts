@@ -5,6 +5,9 @@ import { suggest } from "../workflow/near-miss.js";
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Values<O extends Options> = ReturnType<typeof parseArgs<{ options: O; allowPositionals: true }>>["values"];
 
+export const FLAG = { type: "boolean" } as const;
+export const TEXT = { type: "string" } as const;
+
 export const BAD_USAGE = "bad-usage";
 
 /** A mistake in the command line that the command's help clears up. */

@@ -1,3 +1,4 @@
+import { DAY } from "../workflow/duration.js";
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 type Weekday = (typeof WEEKDAYS)[number];
 
@@ -11,7 +12,6 @@ export interface Calendar {
 const START_OF_WORK = 9;
 /** Every time zone's offset is a multiple of this. */
 const QUARTER_HOUR = 15 * 60_000;
-const DAY = 24 * 60 * 60_000;
 
 interface LocalTime {
   date: string;

@@ -1,4 +1,4 @@
-import { type Duration, milliseconds } from "../workflow/duration.js";
+import { DAY, type Duration, milliseconds } from "../workflow/duration.js";
 import { type Graph, reviewsMoney } from "../workflow/graph.js";
 import type { Money } from "../workflow/request.js";
 import { parseMoney } from "./money.js";
@@ -27,7 +27,7 @@ export interface Person {
   groups: string[];
 }
 
-const REMIND_AFTER = 24 * 60 * 60_000;
+const REMIND_AFTER = DAY;
 
 export function policyFor({ review = {}, tiers = [] }: WorkflowSettings, amount?: Money): Policy {
   const tier = amount && tierFor(review, tiers, amount);

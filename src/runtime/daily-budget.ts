@@ -1,10 +1,10 @@
 import type { Database, Statement } from "../store/database.js";
 import { addTokens, tokensOn } from "../store/token-days.js";
+import { DAY } from "../workflow/duration.js";
 import { StepError } from "../workflow/errors.js";
 import type { Clock } from "./clock.js";
 
 export const DAILY_TOKENS = "daily-tokens";
-const DAY = 24 * 60 * 60_000;
 
 /** Tokens that count at once, and are stored with a commit that is due anyway. */
 export interface Tab {

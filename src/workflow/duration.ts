@@ -4,6 +4,8 @@ import { CountersignError } from "./errors.js";
 /** Milliseconds, or a number with a unit: "30s", "4h", "7 days". */
 export type Duration = number | `${number}${string}`;
 
+export const DAY = 24 * 60 * 60_000;
+
 export function milliseconds(duration: number | string): number {
   // `ms` reads a bare "24" as milliseconds, which is never what its writer meant.
   const value =

@@ -1,7 +1,4 @@
-/** Text that shows as it is written, whatever Markdown it holds, on one line. */
-export function literal(text: string): string {
-  return text.replace(/[\s\u0085]+/g, " ").replace(/[\\`*_~[\]<>&|#!]/g, "\\$&");
-}
+import { escapeMarkdown } from "countersign";
 
 /**
  * What a customer or a model wrote. It stays on one line, inside quotation marks that it cannot close, and has no
@@ -13,5 +10,5 @@ export function quoted(text: string, length: number): string {
     .replace(/["“”„‟″＂«»〝〞ˮ]/g, "'")
     .replace(/\s+/g, " ");
   const characters = [...plain.trim()];
-  return `“${literal(characters.slice(0, length).join(""))}${characters.length > length ? "…" : ""}”`;
+  return `“${escapeMarkdown(characters.slice(0, length).join(""))}${characters.length > length ? "…" : ""}”`;
 }

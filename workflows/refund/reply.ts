@@ -1,5 +1,4 @@
-import { agent, executor } from "countersign";
-import { literal } from "./markdown.js";
+import { agent, escapeMarkdown, executor } from "countersign";
 import { formatAmount } from "./money/index.js";
 import { Outcome, outcomeOf } from "./outcome.js";
 import { review } from "./review/review.js";
@@ -29,7 +28,7 @@ export const reply = executor({
     const suggestion = draft
       ? `**Suggested reply** (unreviewed, and not sent to the customer)\n\n${draft.text
           .split("\n")
-          .map((line) => `> ${literal(line)}`)
+          .map((line) => `> ${escapeMarkdown(line)}`)
           .join("\n")}`
       : "No reply to the customer was drafted.";
     ctx.output({ ...result, text: `${summary}\n\n${suggestion}` });

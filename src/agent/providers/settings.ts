@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Duration, milliseconds } from "../../workflow/duration.js";
+import { DAY, type Duration, milliseconds } from "../../workflow/duration.js";
 import { type Env, variable } from "../../workflow/env.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { Endpoint } from "./endpoint.js";
@@ -13,7 +13,7 @@ export interface CallOptions {
 
 /** The client insists on a key, and local servers ignore it. */
 export const NO_KEY = "none";
-const LONGEST_TIMEOUT = 24 * 60 * 60_000;
+const LONGEST_TIMEOUT = DAY;
 
 export function missing(what: string): never {
   throw new CountersignError("no-model", `The model is not set up. Set ${what}.`);

@@ -7,7 +7,7 @@ import { checkScope, describeScope, rowsIn } from "../../runtime/audit/scope.js"
 import { describeVerification } from "../../runtime/audit/verification.js";
 import { CountersignError, messageOf } from "../../workflow/errors.js";
 import { suggest } from "../../workflow/near-miss.js";
-import { misuse, readArguments } from "../arguments.js";
+import { FLAG, misuse, readArguments, TEXT } from "../arguments.js";
 import { visit } from "../runs/visit.js";
 import { type Command, print, type Shell } from "../shell.js";
 import { csvLines } from "./csv.js";
@@ -15,12 +15,11 @@ import { evidencePage } from "./evidence-page.js";
 import { readPeriod } from "./period.js";
 
 const FORMATS = ["jsonl", "csv", "html"];
-const TEXT = { type: "string" } as const;
 const CHUNK_LENGTH = 64 * 1024;
 
 export const exportCommand: Command = async (args, shell) => {
   const { run, seal, output, ...options } = readArguments(args, {
-    sandbox: { type: "boolean" },
+    sandbox: FLAG,
     run: TEXT,
     from: TEXT,
     to: TEXT,

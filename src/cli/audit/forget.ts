@@ -1,10 +1,10 @@
 import { forgetRuns } from "../../runtime/audit/index.js";
-import { misuse, parse } from "../arguments.js";
+import { FLAG, misuse, parse } from "../arguments.js";
 import { visit } from "../runs/visit.js";
 import type { Shell } from "../shell.js";
 
 export async function forgetAs(by: string, args: string[], shell: Shell): Promise<{ value: unknown; text: string }> {
-  const { values, positionals } = parse(args, { json: { type: "boolean" }, sandbox: { type: "boolean" } });
+  const { values, positionals } = parse(args, { json: FLAG, sandbox: FLAG });
   const ids = [...new Set(positionals)];
   if (ids.length === 0) throw misuse("ID is missing.");
   const { copies, unsentNotes } = await visit(shell, values, (_runtime, engine) => forgetRuns(engine, ids, by));

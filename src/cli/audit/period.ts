@@ -1,8 +1,7 @@
 import { casual, GB } from "chrono-node/en";
 import type { Period } from "../../store/chains.js";
+import { DAY } from "../../workflow/duration.js";
 import { misuse } from "../arguments.js";
-
-const DAY = 24 * 60 * 60_000;
 
 /** `--to` includes the whole of a day or month that it names. Times are UTC unless they carry an offset. */
 export function readPeriod({ from, to }: { from?: string; to?: string }, now: number): Period {

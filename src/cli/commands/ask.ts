@@ -6,7 +6,7 @@ import { systemClock as clock } from "../../runtime/clock.js";
 import { milliseconds } from "../../workflow/duration.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { digestOf } from "../../workflow/json.js";
-import { misuse, readArguments } from "../arguments.js";
+import { FLAG, misuse, readArguments, TEXT } from "../arguments.js";
 import { serverAddress } from "../server-address.js";
 import { type Command, print, printJson, quoted, type Shell } from "../shell.js";
 
@@ -20,14 +20,9 @@ const LAST_PATIENCE = 3000;
 const WAIT_SECONDS = 50;
 const LONGEST_TIMEOUT = milliseconds("24d");
 const SIGNALS = ["SIGINT", "SIGTERM"];
-const TEXT = { type: "string" } as const;
 
 export const ask: Command = async (args, shell) => {
-  const options = readArguments(
-    args,
-    { body: TEXT, policy: TEXT, key: TEXT, timeout: TEXT, json: { type: "boolean" } },
-    ["question"],
-  );
+  const options = readArguments(args, { body: TEXT, policy: TEXT, key: TEXT, timeout: TEXT, json: FLAG }, ["question"]);
   const { question: title, body = "", policy, key } = options;
   if (key === "") throw misuse("--key is empty.");
   const timeout = options.timeout === undefined ? undefined : durationOf(options.timeout);

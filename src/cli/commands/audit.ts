@@ -4,15 +4,13 @@ import { sealRuns, type Verification, verifyDatabase, verifyExport } from "../..
 import { describeVerification } from "../../runtime/audit/verification.js";
 import { CountersignError, messageOf } from "../../workflow/errors.js";
 import { suggest } from "../../workflow/near-miss.js";
-import { misuse, parse, readArguments } from "../arguments.js";
+import { FLAG, misuse, parse, readArguments, TEXT } from "../arguments.js";
 import { exportCommand } from "../audit/export.js";
 import { visit } from "../runs/visit.js";
 import { type Command, print, printJson } from "../shell.js";
 
-const FLAG = { type: "boolean" } as const;
-
 const verify: Command = async (args, shell) => {
-  const { values, positionals } = parse(args, { json: FLAG, sandbox: FLAG, seal: { type: "string" } });
+  const { values, positionals } = parse(args, { json: FLAG, sandbox: FLAG, seal: TEXT });
   const [file, extra] = positionals;
   if (extra !== undefined) throw misuse(`"${extra}" is one argument too many.`);
   const result =

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { backUp } from "../../store/sqlite-backup.js";
 import { CountersignError } from "../../workflow/errors.js";
-import { readArguments } from "../arguments.js";
+import { FLAG, readArguments } from "../arguments.js";
 import { databaseFile } from "../backups/database-file.js";
 import { type Command, print } from "../shell.js";
 
 export const backup: Command = async (args, shell) => {
-  const { file, sandbox } = readArguments(args, { sandbox: { type: "boolean" } }, ["file"]);
+  const { file, sandbox } = readArguments(args, { sandbox: FLAG }, ["file"]);
   const path = databaseFile(shell, sandbox);
   if (!existsSync(path))
     throw new CountersignError("no-database", `There is no database at ${path}, so there is nothing to back up.`);

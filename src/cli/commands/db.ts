@@ -4,7 +4,7 @@ import { describeVerification } from "../../runtime/audit/verification.js";
 import { isPostgres, openDatabase } from "../../store/open.js";
 import { copyToPostgres } from "../../store/postgres/copy.js";
 import { withSource } from "../../store/sqlite-move.js";
-import { misuse, parse } from "../arguments.js";
+import { misuse, parse, TEXT } from "../arguments.js";
 import { databasePath } from "../environment.js";
 import { type Command, print, type Shell } from "../shell.js";
 
@@ -31,7 +31,7 @@ export const db: Command = async ([action, ...args], shell) => {
 
 /** DATABASE_URL stands for whichever end it names. No argument is repeated in an error, since it may hold a password. */
 function endsOf(args: string[], { cwd, env }: Shell): { file: string; url: string } {
-  const { values, positionals } = parse(args, { to: { type: "string" } });
+  const { values, positionals } = parse(args, { to: TEXT });
   const configured = databasePath(env);
   const url = values.to ?? configured;
   if (positionals.length > 1 || positionals.some(isPostgres) || !isPostgres(url))

@@ -4,7 +4,7 @@ import { modelFromEnv } from "../../agent/providers/from-env.js";
 import { commandsFor } from "../../slack/commands.js";
 import { isShared } from "../../store/sqlite-inspect.js";
 import type { Env } from "../../workflow/env.js";
-import { readArguments } from "../arguments.js";
+import { FLAG, readArguments } from "../arguments.js";
 import { loadConfig } from "../config.js";
 import { examineDatabase } from "../doctor/database.js";
 import { Examination, type Finding } from "../doctor/examination.js";
@@ -16,7 +16,7 @@ import { type Command, print, printJson, type Shell } from "../shell.js";
 import { loadWorkflows } from "../workflows.js";
 
 export const doctor: Command = async (args, shell) => {
-  const { json } = readArguments(args, { json: { type: "boolean" } });
+  const { json } = readArguments(args, { json: FLAG });
   const exam = new Examination((finding) => json || print(shell.stdout, lineFor(finding)));
 
   await examineEnvironment(exam, shell);

@@ -2,13 +2,13 @@ import { stringify } from "yaml";
 import { SLACK_EVENTS } from "../../http/routes.js";
 import { commandsFor } from "../../slack/commands.js";
 import { manifestFor } from "../../slack/manifest.js";
-import { misuse, readArguments } from "../arguments.js";
+import { misuse, readArguments, TEXT } from "../arguments.js";
 import { loadConfig } from "../config.js";
 import { type Command, write } from "../shell.js";
 import { loadWorkflows } from "../workflows.js";
 
 export const manifest: Command = async (args, shell) => {
-  const { url } = readArguments(args, { url: { type: "string" } });
+  const { url } = readArguments(args, { url: TEXT });
   const requestUrl = url === undefined ? undefined : requestUrlOf(url);
   const config = loadConfig(shell);
   const commands = commandsFor(await loadWorkflows(shell.cwd, config), config.settings.workflows);

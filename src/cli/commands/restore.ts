@@ -4,13 +4,11 @@ import { backupTakenAt, LAST_ACTIVITY, markAsBackup } from "../../store/restored
 import { restoreFile } from "../../store/sqlite-backup.js";
 import { readReplaced } from "../../store/sqlite-replaced.js";
 import { listTokens } from "../../store/tokens.js";
-import { readArguments } from "../arguments.js";
+import { FLAG, readArguments } from "../arguments.js";
 import { carryOver } from "../backups/carry-over.js";
 import { databaseFile } from "../backups/database-file.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, type Shell } from "../shell.js";
-
-const FLAG = { type: "boolean" } as const;
 
 export const restore: Command = async (args, shell) => {
   if (args.includes("--hold")) return holdRuns(shell, readArguments(args, { hold: FLAG, sandbox: FLAG }).sandbox);

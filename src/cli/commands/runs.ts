@@ -1,7 +1,7 @@
 import { RUN_STATUSES, type RunStatus } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { suggest } from "../../workflow/near-miss.js";
-import { actionIn, misuse, readArguments, wholeNumber } from "../arguments.js";
+import { actionIn, FLAG, misuse, readArguments, TEXT, wholeNumber } from "../arguments.js";
 import { forgetAs } from "../audit/forget.js";
 import { checkpointList, runList, runReport, stalledList } from "../runs/reports.js";
 import { operator, visit } from "../runs/visit.js";
@@ -10,14 +10,13 @@ import { type Command, print, printJson, type Shell } from "../shell.js";
 /** What an action has to say, to programs and to people. */
 type Action = (args: string[], shell: Shell) => Promise<{ value: unknown; text: string }>;
 
-const FLAG = { type: "boolean" } as const;
 const COMMON = { json: FLAG, sandbox: FLAG };
 
 const list: Action = async (args, shell) => {
   const options = readArguments(args, {
     ...COMMON,
     stalled: FLAG,
-    status: { type: "string" },
+    status: TEXT,
     limit: { type: "string", default: "50" },
   });
   const limit = wholeNumber("--limit", options.limit, 1);
@@ -78,9 +77,7 @@ const release: Action = (args, shell) => {
 };
 
 const resume: Action = (args, shell) => {
-  const { id, ...options } = readArguments(args, { ...COMMON, from: { type: "string" }, "repeat-effects": FLAG }, [
-    "id",
-  ]);
+  const { id, ...options } = readArguments(args, { ...COMMON, from: TEXT, "repeat-effects": FLAG }, ["id"]);
   if (options.from === undefined) throw misuse(`--from is missing: "runs checkpoints ${id}" lists the steps.`);
   const from = wholeNumber("--from", options.from, 0);
   return visit(shell, options, async (runtime) => {

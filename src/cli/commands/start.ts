@@ -1,4 +1,4 @@
-import { readArguments } from "../arguments.js";
+import { FLAG, readArguments } from "../arguments.js";
 import { loadConfig } from "../config.js";
 import { slackCredentials } from "../environment.js";
 import { createLog } from "../log.js";
@@ -8,7 +8,7 @@ import { Lifetime } from "../start/lifetime.js";
 import { logForwarder, startServerTelemetry } from "../telemetry.js";
 
 export const start: Command = async (args, shell) => {
-  const { sandbox } = readArguments(args, { sandbox: { type: "boolean" } });
+  const { sandbox } = readArguments(args, { sandbox: FLAG });
   const credentials = sandbox ? undefined : slackCredentials(shell.env);
   const config = loadConfig(shell);
   const log = await createLog(shell, await logForwarder());

@@ -2,11 +2,9 @@ import { createToken, revokeToken } from "../../http/tokens.js";
 import { iso } from "../../runtime/views.js";
 import { listTokens, SCOPES, type Scope } from "../../store/tokens.js";
 import { suggest } from "../../workflow/near-miss.js";
-import { actionIn, misuse, readArguments } from "../arguments.js";
+import { actionIn, FLAG, misuse, readArguments } from "../arguments.js";
 import { operator, visit } from "../runs/visit.js";
 import { type Command, print, printJson } from "../shell.js";
-
-const FLAG = { type: "boolean" } as const;
 
 const create: Command = async (args, shell) => {
   const scopeOption = { type: "string", multiple: true } as const;

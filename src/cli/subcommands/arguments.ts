@@ -5,10 +5,9 @@ import type { Offer } from "../../runtime/subcommands.js";
 import { CountersignError, messageOf } from "../../workflow/errors.js";
 import { EntryError, optionOf, parseCommand, readEntries } from "../../workflow/form.js";
 import type { SubcommandCall } from "../../workflow/office.js";
-import { BAD_USAGE, parse } from "../arguments.js";
+import { BAD_USAGE, FLAG, parse, TEXT } from "../arguments.js";
 import { usageLine } from "./usage.js";
 
-const [FLAG, TEXT] = [{ type: "boolean" }, { type: "string" }] as const;
 const COMMON = { sandbox: FLAG, json: FLAG, output: TEXT };
 
 export interface CallArguments extends Pick<SubcommandCall<unknown>, "input" | "file"> {

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import express, { type NextFunction, type Request, type Response } from "express";
+import { closeNow } from "../../http/server.js";
 import { messageOf } from "../../workflow/errors.js";
 import { describeIssues } from "../../workflow/values.js";
 import { sampleAnswer } from "./answer.js";
@@ -90,11 +91,7 @@ export async function startSampleModel({ delayMs = 0 }: { delayMs?: number } = {
     respondWith(next) {
       responder = next;
     },
-    async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-    },
+    close: () => closeNow(server),
   };
 }
 

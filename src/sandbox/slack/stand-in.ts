@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import express from "express";
+import { closeNow } from "../../http/server.js";
 import { type Clock, systemClock } from "../../runtime/clock.js";
 import { isLocal, loopbackGuard } from "../loopback-guard.js";
 import { Changes, type Truthy } from "./changes.js";
@@ -159,9 +160,7 @@ export async function startSlackStandIn(options: SlackStandInOptions): Promise<S
     async close() {
       delivery.close();
       sockets.close();
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
+      await closeNow(server);
       storage.close();
     },
   };

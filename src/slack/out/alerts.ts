@@ -1,12 +1,11 @@
 import { WORKSPACE } from "../../runtime/audit/index.js";
 import type { Statement } from "../../store/database.js";
 import { lastMark, setMark } from "../../store/marks.js";
+import { DAY } from "../../workflow/duration.js";
 import { MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
 import { context, problem, say } from "../views/blocks.js";
 import { relay } from "./relay.js";
-
-const DAY = 24 * 60 * 60_000;
 
 /** Tells each admin of a kind of fault, unless there has been one of that kind within the last day. */
 export async function alertAdmins(desk: Desk, cause: string, message: string): Promise<Statement[]> {

@@ -1,6 +1,5 @@
-import { CountersignError, subcommand } from "countersign";
+import { CountersignError, escapeMarkdown, subcommand } from "countersign";
 import { z } from "zod";
-import { literal } from "../markdown.js";
 import { formatAmount } from "../money/index.js";
 import { accountOf } from "../paying/accounts.js";
 import { readOrderFile } from "./files/index.js";
@@ -24,7 +23,7 @@ export const ordersImport = subcommand({
       progress,
     );
     const count = `${orders.toLocaleString("en-US")} ${orders === 1 ? "order" : "orders"}`;
-    return { text: `Imported ${count} from ${literal(file.name)}.` };
+    return { text: `Imported ${count} from ${escapeMarkdown(file.name)}.` };
   },
 });
 
@@ -42,7 +41,7 @@ export const ordersShow = subcommand({
     );
     return {
       text: [`${id}: ${paidText} paid, ${refundedText} refunded, ${leftText} refundable.`, ...notes]
-        .map(literal)
+        .map(escapeMarkdown)
         .join("\n\n"),
       value: { id, currency, total, refunded, reserved, refundable: balanceOf(order), payments, notes },
     };

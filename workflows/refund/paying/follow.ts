@@ -1,6 +1,6 @@
 import type { PeriodicOffice } from "countersign";
+import { escapeMarkdown } from "countersign";
 import { DAY } from "../days.js";
-import { literal } from "../markdown.js";
 import { formatAmount } from "../money/index.js";
 import { amend, bounced, type Refund, refundOf, watched } from "./accounts.js";
 import { hasFailed, requireStripe } from "./stripe.js";
@@ -35,7 +35,7 @@ export async function followRefunds(office: PeriodicOffice): Promise<void> {
 async function follow(office: PeriodicOffice, refund: Refund): Promise<boolean> {
   const { approval, run, order, state } = refund;
   const age = (since: string): number => office.now().getTime() - Date.parse(since);
-  const what = `The refund of ${formatAmount(refund.amount, refund.currency)} on ${literal(order)}`;
+  const what = `The refund of ${formatAmount(refund.amount, refund.currency)} on ${escapeMarkdown(order)}`;
   const tell = (key: string, news: string): Promise<void> => office.tell(run, `${approval} ${key}`, `${what} ${news}`);
   if (state === "failed") return false;
 
@@ -59,7 +59,7 @@ async function follow(office: PeriodicOffice, refund: Refund): Promise<boolean> 
       await office.records(bounced).update(approval, (known) => known ?? { order, why });
       await tell(
         "failed",
-        `failed (${literal(why)}): the customer has not been paid. It has been opened for review again.`,
+        `failed (${escapeMarkdown(why)}): the customer has not been paid. It has been opened for review again.`,
       );
       await office.followUp(run, approval, { bounced: approval });
     }

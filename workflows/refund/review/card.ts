@@ -1,6 +1,7 @@
 import type { View } from "countersign";
+import { escapeMarkdown } from "countersign";
 import { daysSince } from "../days.js";
-import { literal, quoted } from "../markdown.js";
+import { quoted } from "../markdown.js";
 import { formatAmount } from "../money/index.js";
 import type { Payment } from "../orders/order.js";
 import type { Finding, Triage } from "../triage/case.js";
@@ -10,7 +11,7 @@ import { warningsAbout } from "./warnings.js";
 /** Facts from code come first, then warnings from code. What models and the customer wrote comes last, in quotes. */
 export function cardOf(proposal: Proposal): View {
   const { order, amount, triage, changes } = proposal;
-  const stopped = changes && `**Back for review, with nothing paid.** ${literal(changes.join(" "))}`;
+  const stopped = changes && `**Back for review, with nothing paid.** ${escapeMarkdown(changes.join(" "))}`;
   const sections = [
     stopped,
     factsText(proposal),
@@ -28,7 +29,7 @@ function factsText(proposal: Proposal): string {
   const shown = (minor: number): string => formatAmount(minor, order.currency);
   const line = ({ id, paid, left, date }: Payment): string => {
     const facts = [id, shown(paid), date, left < paid && `${shown(left)} left`].filter(Boolean).join(" · ");
-    return `- ${literal(facts)}${id === payment && amount > 0 ? " ← **to be refunded**" : ""}`;
+    return `- ${escapeMarkdown(facts)}${id === payment && amount > 0 ? " ← **to be refunded**" : ""}`;
   };
   const advised = recommended === amount ? "" : ` (the model recommended ${shown(recommended)})`;
   const unknown = order.knowsRefunds ? "" : " (the import does not list refunds made elsewhere)";
@@ -56,7 +57,7 @@ function sourceOf({ order: { source, importedAt }, asOf }: Proposal): string {
 }
 
 export function warningsText(warnings: string[]): string {
-  return warnings.map((warning) => `⚠️ **${literal(warning)}**`).join("\n");
+  return warnings.map((warning) => `⚠️ **${escapeMarkdown(warning)}**`).join("\n");
 }
 
 export function triageText({ ticket, claims, recommendation }: Triage): string {
@@ -73,5 +74,5 @@ export function triageText({ ticket, claims, recommendation }: Triage): string {
 }
 
 function findingText({ source, verdict, evidence }: Finding): string {
-  return `_${source}: ${verdict}._${evidence.length > 0 ? ` On record: ${literal(evidence.join("; "))}` : ""}`;
+  return `_${source}: ${verdict}._${evidence.length > 0 ? ` On record: ${escapeMarkdown(evidence.join("; "))}` : ""}`;
 }

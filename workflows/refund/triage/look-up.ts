@@ -1,6 +1,6 @@
-import { executor, type Office, question } from "countersign";
+import { escapeMarkdown, executor, type Office, question } from "countersign";
 import { z } from "zod";
-import { literal, quoted } from "../markdown.js";
+import { quoted } from "../markdown.js";
 import { ordersPaidWith } from "../orders/book.js";
 import { orderKey } from "../orders/listing.js";
 import type { Order } from "../orders/order.js";
@@ -37,7 +37,7 @@ export const lookUp = executor({
       const { value } = await ctx.ask(whichOrder, {
         title: "Which order is this ticket about?",
         body: [
-          `${literal(found.problem)} Reply in the thread with the order's id, or with \`none\`.`,
+          `${escapeMarkdown(found.problem)} Reply in the thread with the order's id, or with \`none\`.`,
           `> ${quoted(ticket.ticket, 300)}`,
         ].join("\n\n"),
       });

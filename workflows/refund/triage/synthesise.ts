@@ -1,6 +1,5 @@
-import { agent, branches, CountersignError, executor } from "countersign";
+import { agent, branches, CountersignError, escapeMarkdown, executor } from "countersign";
 import { z } from "zod";
-import { literal } from "../markdown.js";
 import { formatAmount, parseAmount } from "../money/index.js";
 import { type Order, refundable } from "../orders/order.js";
 import type { Outcome } from "../outcome.js";
@@ -52,7 +51,7 @@ export const synthesise = executor({
 
     const verdict = order && !payment ? "Nothing can be refunded" : "No refund is recommended";
     const summary = [
-      `**${verdict}${order ? ` on ${literal(order.id)}` : ""}.** Nobody has reviewed this, and no money has moved.`,
+      `**${verdict}${order ? ` on ${escapeMarkdown(order.id)}` : ""}.** Nobody has reviewed this, and no money has moved.`,
       warningsText(warningsAbout({ order, reason, triage })),
       triageText(triage),
     ];
