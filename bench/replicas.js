@@ -10,9 +10,10 @@ import { QUICK } from "./options.js";
 import { configure, withServer } from "./server.js";
 import { atLeast } from "./targets.js";
 
-const LATENCY_MS = 300;
+const LATENCY_MS = 400;
 const MODEL_CALLS = 2;
-const RUNS = QUICK ? 18 : 60;
+/** For each replica, so that both sides work for as long, and starting and finishing weigh the same. */
+const RUNS = QUICK ? 8 : 30;
 
 const WORKFLOW = `
 import { agent, executor, workflow } from "countersign";
@@ -35,7 +36,7 @@ function withReplicas(count, { cwd, postgres }, work) {
     for (const { model } of servers)
       model.respondWith(({ messages }) => delay(LATENCY_MS, `Summary of ${messages.at(-1).content}`));
     await batch(servers, call, 2 * MODEL_CALLS * count);
-    return work(() => batch(servers, call, RUNS));
+    return work(() => batch(servers, call, RUNS * count));
   };
   return withPostgres(postgres, (database) => withServers(count, { cwd, database }, measure), `bench${count}`);
 }
@@ -47,7 +48,7 @@ async function batch(servers, call, runs) {
   await closedLoop(runs, 4, async (n) => {
     ids[n] = (await call("/runs", { workflow: "summary", input: `text ${n}` })).id;
   });
-  while ((await call("/runs?status=running&limit=1")).runs.length > 0) await delay(25);
+  while ((await call("/runs?status=running&limit=1")).runs.length > 0) await delay(50);
   const seconds = (performance.now() - began) / 1000;
 
   for (const [n, id] of ids.entries()) assert.deepEqual((await call(`/runs/${id}`)).outputs, [`Summary of text ${n}`]);
@@ -76,7 +77,7 @@ export async function replicas() {
     return withReplicas(1, home, (one) => withReplicas(3, home, (three) => interleaved({ one, three })));
   }).finally(postgres.remove);
   report(
-    `Replicas on PostgreSQL: ${RUNS} runs of one ${LATENCY_MS} ms model call, ${MODEL_CALLS} calls at a time each`,
+    `Replicas on PostgreSQL: each has ${RUNS} runs of one ${LATENCY_MS} ms model call, and makes ${MODEL_CALLS} at a time`,
     sides,
   );
   return [atLeast("Three replicas, against one", 2.5, "×", sides.three["runs/s"] / sides.one["runs/s"])];
