@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { agent, executor, tool, workflow } from "countersign";
 import { fakeClock, scriptedModel } from "countersign/testing";
@@ -7,6 +5,7 @@ import { getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import { startSampleModel } from "../../src/sandbox/model/index.js";
+import { listening } from "../support/listening.js";
 import { testRuntime } from "../support/runtime.js";
 
 export const call = (name, args = {}) => ({ toolCalls: [{ name, arguments: args }] });
@@ -57,16 +56,11 @@ export async function sampleServer(options) {
 /** A loopback server that records requests and answers as `handle` says. */
 export async function httpServer(handle) {
   const seen = [];
-  const server = createServer(async (request, response) => {
+  const url = await listening(async (request, response) => {
     const entry = { url: request.url, headers: request.headers, body: await json(request).catch(() => undefined) };
     await handle(entry, response, seen.push(entry));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
   });
-  return { url: `http://127.0.0.1:${server.address().port}`, seen };
+  return { url, seen };
 }
 
 /** How long each request from now on may wait for its headers, and between pieces of its body. 0 is for ever. */

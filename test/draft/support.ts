@@ -1,9 +1,8 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { scriptedModel, testWorkflow } from "countersign/testing";
 import { onTestFinished } from "vitest";
 import draft from "../../workflows/draft/index.js";
+import { listening } from "../support/listening.js";
 
 export const SECRET = `whsec_${Buffer.from("a sample secret of 32 bytes, ok.").toString("base64")}`;
 
@@ -63,15 +62,9 @@ export const bodyOf = (run) => run.requests[0].view.body;
 /** A webhook's receiver on loopback. It accepts whatever `answers` has no other plan for. */
 export async function receiver(...answers) {
   const deliveries = [];
-  const server = createServer(async (request, response) => {
+  const origin = await listening(async (request, response) => {
     deliveries.push({ path: request.url, headers: request.headers, body: await text(request) });
     (answers.shift() ?? (() => response.end()))(response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  const origin = `http://127.0.0.1:${server.address().port}`;
   return { deliveries, origin, webhook: { url: `${origin}/in/t0ken?key=s3cret`, secret: { env: "HOOK_SECRET" } } };
 }

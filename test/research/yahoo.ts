@@ -1,6 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { onTestFinished } from "vitest";
+import { listening } from "../support/listening.js";
 
 const DAY = 86_400_000;
 /** A Saturday, so every bar is finished. */
@@ -68,7 +66,7 @@ export async function yahooServer({ bars = barsOf([98, 99, 100]), meta, finances
     ...summary,
   });
 
-  const server = createServer((request, response) => {
+  yahoo.url = await listening((request, response) => {
     const url = new URL(request.url, yahoo.url);
     const send = (body, status = 200) => response.writeHead(status).end(JSON.stringify(body));
     yahoo.calls.push(url.pathname);
@@ -90,8 +88,5 @@ export async function yahooServer({ bars = barsOf([98, 99, 100]), meta, finances
     if (symbol !== "ACME") return send({ [name]: { result: null, error } }, 404);
     return send({ [name]: { result: [name === "chart" ? chart(url) : quoteSummary()], error: null } });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  yahoo.url = `http://127.0.0.1:${server.address().port}`;
   return yahoo;
 }

@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import express from "express";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { listening } from "../support/listening.js";
 import { bolt, manifestWith, standIn } from "./harness.js";
 
 const channel = "C0GENERAL";
@@ -8,15 +8,11 @@ const channel = "C0GENERAL";
 /** A bare endpoint, for answers that Bolt would not give. */
 async function endpoint(slack, answer) {
   const tries = [];
-  const server = express()
-    .use((request, response) => {
-      tries.push([request.get("x-slack-retry-num"), request.get("x-slack-retry-reason")]);
-      answer(response, tries.length);
-    })
-    .listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  slack.deliverTo(`http://127.0.0.1:${server.address().port}`);
+  const app = express().use((request, response) => {
+    tries.push([request.get("x-slack-retry-num"), request.get("x-slack-retry-reason")]);
+    answer(response, tries.length);
+  });
+  slack.deliverTo(await listening(app));
   return tries;
 }
 

@@ -1,18 +1,14 @@
 import { once } from "node:events";
 import { get } from "node:http";
 import express from "express";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { sandboxPage } from "../../src/sandbox/sandbox-page.js";
+import { listening } from "../support/listening.js";
 import { actions, button, standIn } from "./harness.js";
 
 async function served() {
   const world = await standIn();
-  const server = express()
-    .use(sandboxPage({ slack: world.slack }))
-    .listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${server.address().port}/sandbox`;
+  const url = `${await listening(express().use(sandboxPage({ slack: world.slack })))}/sandbox`;
   const send = (body) =>
     fetch(`${url}/actions`, { method: "POST", headers: { "content-type": "application/json" }, body });
   const act = async (user, deed) => (await send(JSON.stringify({ user, deed }))).json();

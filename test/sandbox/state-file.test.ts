@@ -1,12 +1,11 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { tempDir } from "../support/temp-dir.js";
 import { section, standIn } from "./harness.js";
 
 test("the chat is on disk by the time a call is answered", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "stand-in-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = tempDir();
   const first = await standIn({ stateFile: join(folder, "live/chat.db") });
   await first.ana.invite("C0RANDOM", first.slack.botUserId);
   const { channel, ts } = await first.post({ channel: "C0RANDOM" });

@@ -5,8 +5,9 @@ import Stripe from "stripe";
 import { createExpressApp } from "stripe-stateful-mock";
 import { describe, expect, test } from "vitest";
 import { buttonsOf, textOf } from "../../src/sandbox/slack/index.js";
+import { listening } from "../support/listening.js";
 import { gate } from "../support/runtime.js";
-import { listening, localStripe } from "../support/stripe.js";
+import { localStripe } from "../support/stripe.js";
 import { COUNTERSIGN, launch } from "./support/process.js";
 import { GENERAL, workspace } from "./support/workspace.js";
 

@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { CountersignError, subcommand, workflow } from "countersign";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -8,6 +6,7 @@ import { z } from "zod";
 import { commandsFor } from "../../src/slack/commands.js";
 import { SlackFiles } from "../../src/slack/files.js";
 import { manifestFor } from "../../src/slack/manifest.js";
+import { listening } from "../support/listening.js";
 import { reviewOf, tempDir } from "../support/runtime.js";
 import { GENERAL, testSlack, textOf } from "../support/slack.js";
 
@@ -216,20 +215,14 @@ describe("a file in a direct message", () => {
   });
 
   test("never takes the token to another host, named directly or by a redirect", async () => {
-    const listen = async (handler) => {
-      const server = createServer(handler).listen(0, "127.0.0.1");
-      await once(server, "listening");
-      onTestFinished(() => void server.close().closeAllConnections());
-      return `http://127.0.0.1:${server.address().port}`;
-    };
     const visits = [];
-    const elsewhere = await listen(({ url }, response) => response.end(String(visits.push(url))));
+    const elsewhere = await listening(({ url }, response) => response.end(String(visits.push(url))));
     const t = await shop();
     const claims = { url_private_download: `${elsewhere}/list.csv` };
     expect(await t.send(t.ben, "", { ...LIST, claims })).toContain("not kept in Slack");
 
     const moves = { "/near": "/file", "/far": elsewhere };
-    const apiUrl = await listen(({ url, headers }, response) =>
+    const apiUrl = await listening(({ url, headers }, response) =>
       moves[url] ? response.writeHead(302, { location: moves[url] }).end() : response.end(headers.authorization),
     );
     const files = new SlackFiles(t.app.desk.api, { botToken: "xoxb-1", apiUrl });

@@ -1,18 +1,6 @@
-import { once } from "node:events";
 import express from "express";
-import { onTestFinished } from "vitest";
+import { listening } from "./listening.js";
 import { stripeAccount } from "./stripe-account.js";
-
-/** Listens on a free loopback port until the test ends. */
-export async function listening(app) {
-  const server = app.listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  return `http://127.0.0.1:${server.address().port}`;
-}
 
 /**
  * A Stripe account on a loopback port. `before(call)` and `after(call)` run around each request. They can wait, and
