@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
@@ -65,10 +64,6 @@ test("every block is of a kind that is tested", () => {
   expect(blocks("text").filter(({ text }) => /^(?:npx|npm|curl|countersign) /m.test(text))).toEqual([]);
   // The tests that run these know one block each: service/manual.test.ts and service/api.test.ts.
   expect(blocks("sql", "crontab").map(({ page }) => page)).toEqual(["docs/api.md", "docs/replicas.md"]);
-});
-
-test.each(blocks("sh"))("bash can read the block in $page (%#)", ({ text }) => {
-  expect(spawnSync("bash", ["-n"], { input: text, encoding: "utf8" })).toMatchObject({ status: 0, stderr: "" });
 });
 
 const { scripts } = JSON.parse(read("package.json"));

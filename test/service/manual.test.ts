@@ -118,6 +118,10 @@ function terminal(cwd, given) {
   };
 }
 
+test.each(blocks("sh"))("bash can read the block in $page (%#)", async ({ text }) => {
+  expect(await execute(["bash", "-n"], { input: text })).toMatchObject({ code: 0, stderr: "" });
+});
+
 const toRun = shellLines.filter(({ treatment }) => treatment === "run");
 
 test.each([...new Set(toRun.map(({ page }) => page))])("the commands in %s work", async (page) => {
