@@ -107,9 +107,7 @@ function createContext(
   return {
     ...scope.office,
     run: host.run,
-    get signal() {
-      return host.signal;
-    },
+    signal: host.signal,
     ask: host.ask,
     remember: host.remember,
     once: host.once,

@@ -78,9 +78,7 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
     ...scope.office,
     run: scope.run,
     services: scope.core.options,
-    get signal() {
-      return control.signal;
-    },
+    signal: control.signal,
     within: (name) => createHost(state, `${prefix}${name}/`, within),
     withModel: (call) => callInStep(scope, state.timer, control.signal, call),
     spend: (use) => scope.meter.spend(use),
