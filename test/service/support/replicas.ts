@@ -4,6 +4,7 @@ import { connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { Pool } from "pg";
+import { expect } from "vitest";
 import { startPostgres } from "../../../scripts/postgres.js";
 import { textOf } from "../../../src/sandbox/slack/index.js";
 import { verdictOn } from "../../endurance/check.js";
@@ -151,6 +152,10 @@ export async function startReplicas(mode) {
     },
     async verdict() {
       await load.stop();
+      // A run that could not be saved stalls, and goes on by itself a few seconds later.
+      const unsettled = () =>
+        r.sql("SELECT status, stall FROM countersign.runs WHERE status IN ('running', 'stalled')");
+      await expect.poll(unsettled, { timeout: 50_000, interval: 250 }).toEqual([]);
       return verdictOn(world, load, { patienceMs: 60_000 });
     },
     async close() {
