@@ -16,15 +16,15 @@ export async function runPeriodicWork(core: Core): Promise<void> {
     if (!periodic) continue;
     const mark = `periodic ${name}`;
     if (Math.abs(clock.now() - ((await lastMark(db, mark)) ?? 0)) < milliseconds(periodic.every)) continue;
+    // First, or work that brings the process down would do so again at every start.
+    await db.commit([setMark(mark, clock.now())]);
     const failure = await periodic.run(periodicOffice(core, name)).then(
       () => undefined,
       (error) => ({ cause: mark, message: `The periodic work of "${name}" failed: ${messageOf(error)}` }),
     );
-    if (failure) log.warn({ workflow: name }, "Periodic work failed; it runs again at its next turn");
-    await db.commit([
-      setMark(mark, clock.now()),
-      ...(failure && outbox.isOpen ? [outbox.put(faultNotice(WORKSPACE, failure))] : []),
-    ]);
+    if (!failure) continue;
+    log.warn({ workflow: name }, "Periodic work failed; it runs again at its next turn");
+    if (outbox.isOpen) await db.commit([outbox.put(faultNotice(WORKSPACE, failure))]);
   }
 }
 

@@ -3,7 +3,7 @@ import { executor, question, records, workflow } from "countersign";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { onInsert, sql, storedIn } from "../support/database.js";
-import { refunds, reviewOf, step, testRuntime } from "../support/runtime.js";
+import { gate, refunds, reviewOf, step, testRuntime } from "../support/runtime.js";
 import { GENERAL, labels, testSlack, textOf } from "../support/slack.js";
 
 const stock = records({ name: "stock", schema: z.int().min(0) });
@@ -151,6 +151,20 @@ test("periodic work keeps its rhythm across restarts, and follows a run up once 
   }
   expect([turns, t.thread(card).map(textOf), t.cards().length]).toEqual([3, ["It bounced."], 2]);
   expect(await t.run()).toMatchObject({ parent: first, requester: "U0ANA", requests: [{ subject: "again" }] });
+});
+
+test("periodic work that a crash cut short waits for its next turn, since it may be what crashed", async () => {
+  const cut = gate();
+  let turns = 0;
+  const run = async () => ++turns === 1 && cut.pass();
+  const t = await testSlack({ workflows: [single(() => {}, { periodic: { every: "1h", run } })] });
+  t.clock.advance(1000);
+  await cut.reached;
+  await t.restart();
+  await t.after(1000);
+  expect(turns).toBe(1);
+  await t.after(3_600_000);
+  expect(turns).toBe(2);
 });
 
 test("a workflow that reviews money starts nothing until it has approvers", async () => {
