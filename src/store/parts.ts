@@ -105,7 +105,7 @@ export class Parts {
       this.#read.set(digest, expanded);
       pieces[index] = expanded;
     }
-    return pieces.join("");
+    return pieces.reduce((text, piece) => text + piece);
   }
 
   async #load(digest: string, what: string): Promise<string> {

@@ -56,9 +56,15 @@ export function digestOf(value: Json): string {
 
 function canonical(value: Json): string {
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  const members = Object.keys(value).sort();
-  return `{${members.map((key) => `${JSON.stringify(key)}:${canonical(value[key] as Json)}`).join(",")}}`;
+  // Added up and not joined, since a join copies a long text again at every level.
+  let members = "";
+  if (Array.isArray(value)) {
+    for (const item of value) members += `${members && ","}${canonical(item)}`;
+    return `[${members}]`;
+  }
+  for (const key of Object.keys(value).sort())
+    members += `${members && ","}${JSON.stringify(key)}:${canonical(value[key] as Json)}`;
+  return `{${members}}`;
 }
 
 /** The value with `clean` applied to every string in it. */
