@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { fireDeadlines } from "../../src/runtime/deadlines.js";
+import { foldDeadlines } from "../../src/slack/out/deadlines.js";
+import { Superseded } from "../../src/store/database.js";
+import { firstInLane } from "../../src/store/mail.js";
 import { sql } from "../support/database.js";
 import { GENERAL, labels, testSlack, textOf } from "../support/slack.js";
 import { addApp, eventually, kindsOf, loseJob } from "./replicas.js";
@@ -39,6 +42,21 @@ test("a reminder, an escalation and an expiry each fire once, though every repli
     "run.expired",
   ]);
   expect([t.thread(card).length, t.directMessages(t.ana).length]).toEqual([2, 1]);
+});
+
+test("a replica that wakes with a deadline's notice in hand leaves the reminder that another has made of it", async () => {
+  const t = await testSlack({ review: { remindAfter: "4h" } });
+  const card = await t.draft();
+  const { engine, desk } = t.app;
+  await engine.outbox.stop();
+  t.clock.advance("4h");
+  await fireDeadlines(engine, engine.catchUp, () => false);
+  const notice = await firstInLane(engine.db, "outbox", "deadlines");
+  await foldDeadlines(desk, notice);
+  const late = await foldDeadlines(desk, notice).catch((error) => error);
+  await t.restart();
+  await t.quiet();
+  expect([t.thread(card).length, late]).toEqual([1, expect.any(Superseded)]);
 });
 
 test("replicas share a method's allowance, and Slack refuses none of their calls", async () => {

@@ -23,12 +23,13 @@ type Item = Overdue & { card?: Post; expired: boolean };
  */
 export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void> {
   const { engine, people } = desk;
-  const notices = (await mailInLane(
+  const inLane = (await mailInLane(
     engine.db,
     "outbox",
     DEADLINES_LANE,
     NOTICES_AT_ONCE,
   )) as StoredMail<DeadlineNotice>[];
+  const notices = inLane.filter(({ payload }) => payload.kind === "deadline");
   const items = await itemsIn(
     desk,
     notices.map(({ payload }) => payload),
@@ -59,7 +60,12 @@ export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void
   )) {
     send(group[0], requester, expiryDigest(group));
   }
-  await engine.db.commit([...notices.map((notice) => finishMail("outbox", notice)), ...messages]);
+  await engine.db.commit([
+    // Another replica may have folded these while this one was frozen.
+    { ...finishMail("outbox", first), guard: "fence" },
+    ...notices.map((notice) => finishMail("outbox", notice)),
+    ...messages,
+  ]);
 }
 
 /** One item for each request, however many of its deadlines fired. */
