@@ -1,4 +1,6 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createConnection, createServer } from "node:net";
 import { workflow } from "countersign";
 import { Client } from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -10,6 +12,7 @@ import { collect } from "../audit/support.js";
 import { connect, newDatabase, newPostgres, onServer } from "../support/database.js";
 import { announcements, step, testRuntime } from "../support/runtime.js";
 import { testSlack } from "../support/slack.js";
+import { kindsOf, testReplicas } from "./replicas.js";
 
 const PATIENTLY = { timeout: 30_000, interval: 10 };
 
@@ -132,3 +135,47 @@ test("while the server turns an idle replica away, it is not ready and says why 
   await tickUntil(() => t.published().length > 0);
   expect(t.logs.map(({ message }) => message)).toContain("The database works again");
 });
+
+/** The database's address by a way that is cut once, just as the server confirms a commit that holds this text. */
+async function losingAnswerTo(database, text) {
+  const url = new URL(database);
+  const [port, host] = [Number(url.port), url.hostname];
+  let isSpent = false;
+  const proxy = createServer((client) => {
+    const server = createConnection(port, host);
+    let isDoomed = false;
+    client.on("data", (bytes) => {
+      if (!isSpent && bytes.includes(text)) isSpent = isDoomed = true;
+      server.write(bytes);
+    });
+    server.on("data", (bytes) => (isDoomed && bytes.includes("COMMIT") ? client.destroy() : client.write(bytes)));
+    client.on("error", () => {}).on("close", () => server.destroy());
+    server.on("error", () => {}).on("close", () => client.destroy());
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  url.host = `127.0.0.1:${proxy.address().port}`;
+  return url.href;
+}
+
+test.each(["effect.done", "run.completed"])(
+  "when the answer to the commit of %s is lost, nothing happens twice, and whoever waits hears of the end",
+  async (entry) => {
+    const t = await testReplicas();
+    const pay = vi.fn();
+    const flow = workflow({ name: "flow", start: step("pay", (_, ctx) => ctx.once("pay", pay)) }).build();
+    const replica = await t.add([flow], { database: await losingAnswerTo(t.database, entry) });
+    const { id } = await replica.start("flow", null, { by: "ana" });
+    let hasHeard = false;
+    replica.engine.events.listen(id, (event) => {
+      hasHeard ||= event?.type === "run.ended";
+    });
+    await vi.waitUntil(() => replica.engine.db.trouble, PATIENTLY);
+    await vi.waitUntil(() => t.clock.advance(1000) ?? hasHeard, { timeout: 20_000, interval: 100 });
+    const kinds = (await kindsOf(replica, id)).filter((kind) => kind !== "run.stalled");
+    expect([pay.mock.calls.length, kinds]).toEqual([
+      1,
+      ["run.started", "effect.begun", "effect.done", "run.completed"],
+    ]);
+  },
+);

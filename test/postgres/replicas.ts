@@ -15,8 +15,8 @@ export async function testReplicas() {
     database,
     clock,
     sql: (...statement) => sql(database, ...statement),
-    async add(workflows, options = {}) {
-      const engine = new Engine(await openDatabase(database, "driver"), { workflows, clock, ...options });
+    async add(workflows, { database: address = database, ...options } = {}) {
+      const engine = new Engine(await openDatabase(address, "driver"), { workflows, clock, ...options });
       onTestFinished(() => engine.close(0));
       await engine.drive();
       return Object.assign(new Runtime(engine), { engine });

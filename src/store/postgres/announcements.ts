@@ -37,6 +37,11 @@ export class Announcements {
     void this.#stayConnected(pool, await this.#connect(pool));
   }
 
+  /** Tells all listeners that messages may have been missed. */
+  reportGap(): void {
+    for (const topic of this.#topics.eventNames()) this.#topics.emit(topic, undefined);
+  }
+
   close(): void {
     this.#closing.abort();
   }
@@ -60,7 +65,7 @@ export class Announcements {
       await delay(RECONNECT_AFTER, undefined, { signal }).catch(() => {});
       if (signal.aborted) return;
       client = await this.#connect(pool).catch(() => undefined);
-      for (const topic of client ? this.#topics.eventNames() : []) this.#topics.emit(topic, undefined);
+      if (client) this.reportGap();
     }
   }
 

@@ -83,6 +83,10 @@ export class PostgresFleet implements Fleet {
     this.#announcements.listen(topic, hear);
   }
 
+  reportGap(): void {
+    this.#announcements.reportGap();
+  }
+
   /** Jobs that cannot be handed back in time go to the other replicas when their locks run out. */
   async close(): Promise<void> {
     this.#announcements.close();

@@ -83,6 +83,8 @@ class PostgresDatabase implements Database {
   async probe(): Promise<void> {
     const cleared = (): void => {
       this.trouble = undefined;
+      // A commit whose answer was lost has been announced to every replica but this one.
+      this.fleet?.reportGap();
     };
     await this.commit(PROBE).then(cleared, () => {});
   }
