@@ -1,6 +1,9 @@
 import { workflow } from "countersign";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { sql, storedIn } from "../support/database.js";
+import draft from "../support/plain-draft.js";
 import { gate, reviewOf, step } from "../support/runtime.js";
+import { testSlack, textOf } from "../support/slack.js";
 import { eventually, kindsOf, testReplicas } from "./replicas.js";
 
 const BY_ANA = { by: "ana" };
@@ -40,6 +43,25 @@ test("a replica that lacks a workflow leaves its runs to one that has it, howeve
     await old.settled(id);
     expect(await kindsOf(old, id)).toEqual(["run.started", "run.completed"]);
   }
+});
+
+test("a replica that lacks a workflow leaves what people type to one that can clean it", async () => {
+  const clean = (typed) => typed.replace("a secret", "nothing");
+  const t = await testSlack({ mode: "http", workflows: [{ ...draft, graph: { ...draft.graph, clean } }] });
+  const card = await t.draft();
+  const fresh = t.app;
+  onTestFinished(() => fresh.close(0));
+  // From here on, Slack's requests and the inbox go to the one that lacks it.
+  await fresh.engine.inbox.stop();
+  await t.start({ workflows: [] });
+  await t.reply(t.ben, card, "Mention a secret");
+  expect(await sql(t.database, "SELECT 1 FROM audit WHERE kind = 'response.accepted'")).toEqual([]);
+
+  await t.app.close(0);
+  await t.start();
+  await eventually(() => t.clock.advance("1s") ?? textOf(t.card())).toContain("Version 2");
+  const stored = await storedIn(t.database);
+  expect([stored.includes("Mention nothing"), stored.includes("a secret")]).toEqual([true, false]);
 });
 
 test("an approval that reaches older code goes on through the newer code's node", async () => {

@@ -1,11 +1,12 @@
 import { parseRequestId } from "../../review/request.js";
 import { cleanResponse } from "../../runtime/respond.js";
+import type { Database } from "../../store/database.js";
 import type { Mail } from "../../store/mail.js";
 import { postAt } from "../../store/posts.js";
-import { findRun } from "../../store/runs.js";
+import { findRun, type Run } from "../../store/runs.js";
 import { cleanStrings } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";
-import type { Incoming } from "./incoming.js";
+import type { Incoming, IncomingOf } from "./incoming.js";
 
 /** The mail with what was typed cleaned as its workflow asks. This comes before the inbox, which is its first storing. */
 export async function cleaned(desk: Desk, mail: Mail<Incoming>): Promise<Mail<Incoming>> {
@@ -36,12 +37,21 @@ async function cleanerFor(
   const all = [...graphs.values()].flatMap(({ clean }) => clean ?? []);
   if (all.length === 0) return undefined;
   if (incoming.kind === "start") return graphs.get(incoming.workflow)?.clean;
-  let runId: string | undefined;
-  if (incoming.kind === "reply") runId = (await postAt(db, incoming.thread.channel, incoming.thread.ts))?.runId;
-  else if (incoming.kind === "response") runId = parseRequestId(incoming.request)?.runId;
-  else if (incoming.kind === "order" && incoming.filled) runId = parseRequestId(incoming.target)?.runId;
-  else return undefined;
-  const graph = graphs.get((await findRun(db, runId ?? ""))?.workflow ?? "");
+  if (!isTypedToRun(incoming)) return undefined;
+  const graph = graphs.get((await runTypedTo(db, incoming))?.workflow ?? "");
   // A reply can overtake Slack's answer to its card. Whose it is is not known then, so every workflow has its say.
   return graph ? graph.clean : (text) => all.reduce((result, clean) => clean(result), text);
+}
+
+export async function runTypedTo(db: Database, incoming: Incoming): Promise<Run | undefined> {
+  if (!isTypedToRun(incoming)) return undefined;
+  const runId =
+    incoming.kind === "reply"
+      ? (await postAt(db, incoming.thread.channel, incoming.thread.ts))?.runId
+      : parseRequestId(incoming.kind === "response" ? incoming.request : incoming.target)?.runId;
+  return findRun(db, runId ?? "");
+}
+
+function isTypedToRun(incoming: Incoming): incoming is IncomingOf<"reply" | "response" | "order"> {
+  return incoming.kind === "reply" || incoming.kind === "response" || (incoming.kind === "order" && !!incoming.filled);
 }

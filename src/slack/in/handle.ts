@@ -13,6 +13,7 @@ import { doubt } from "../out/mirror.js";
 import { threadKind } from "../post-names.js";
 import { handleFiles, handleSubcommand } from "../subcommands/handle.js";
 import { excerpt, problem, say } from "../views/blocks.js";
+import { runTypedTo } from "./cleaning.js";
 import type { Incoming, IncomingOf } from "./incoming.js";
 import { handleOrder } from "./orders.js";
 import { handleReply } from "./replies.js";
@@ -23,7 +24,7 @@ import { finish, type Turn } from "./turn.js";
 export async function handle(desk: Desk, mail: StoredMail, done: Statement): Promise<void> {
   const incoming = mail.payload as Incoming;
   const turn = { mail, done };
-  if ("workflow" in incoming && (await desk.engine.replicas.haveBetter(incoming)))
+  if (await isForAnotherReplica(desk, incoming))
     throw new StepError("changed-code", "Another replica has this workflow.", { transient: true, retryAfterMs: 1 });
   try {
     await dispatch(desk, turn, incoming);
@@ -35,6 +36,13 @@ export async function handle(desk: Desk, mail: StoredMail, done: Statement): Pro
       incoming.kind === "start" ? incoming.title : incoming.kind === "response" ? typedIn(incoming.response) : "";
     await finish(desk, turn, incoming.from, say(`Nothing changed. ${problem(error.message)}`, ...excerpt(typed, 9000)));
   }
+}
+
+/** Without a run's workflow, what was typed would be recorded uncleaned. */
+async function isForAnotherReplica({ engine: { db, graphs, replicas } }: Desk, incoming: Incoming): Promise<boolean> {
+  if (!replicas.areMany) return false;
+  const needed = "workflow" in incoming ? incoming : await runTypedTo(db, incoming);
+  return needed !== undefined && !graphs.has(needed.workflow) && replicas.haveBetter(needed);
 }
 
 async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<void> {
