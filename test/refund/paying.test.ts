@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { officeFor } from "../../src/runtime/office.js";
+import { followRefunds } from "../../workflows/refund/paying/follow.js";
 import { gate } from "../support/runtime.js";
 import { labels, textOf } from "../support/slack.js";
 import { DAY, SHEET, shop, useEnv } from "./support.js";
@@ -231,6 +233,24 @@ describe("afterwards", () => {
     if (arrives) s.stripe.refund("ch_1", 10_000, { metadata: { countersign_approval: requests[0].id } });
     await s.after(3_600_000);
     expect([await s.show(), s.told()]).toMatchObject([standing, expect.stringContaining(says)]);
+  });
+
+  test("a late look at Stripe does not release a refund that another replica has since found paid", async () => {
+    const s = await shop({ stripe: true });
+    s.stripe.before = onPost(() => 500);
+    await s.ticket();
+    const { id, requests } = await s.run();
+    await s.approve();
+    await s.runtime.cancel(id, { by: "U0BEN" });
+    const office = { ...officeFor(s.app.engine, "refund"), tell: async () => {} };
+    const frozen = gate();
+    const late = followRefunds({ ...office, tell: () => frozen.pass() });
+    await frozen.reached;
+    s.stripe.refund("ch_1", 10_000, { metadata: { countersign_approval: requests[0].id } });
+    await followRefunds(office);
+    frozen.open();
+    await late;
+    expect(await s.ledger()).toContain(",Stripe,paid,");
   });
 
   test("a model that fails to draft the reply does not hold up a paid run", async () => {

@@ -63,10 +63,18 @@ export async function refundOf(office: Office, order: string, approval: string):
   return (await accountOf(office, order)).refunds.find((refund) => refund.approval === approval);
 }
 
-export async function amend(office: Office, order: string, approval: string, changes: Partial<Refund>): Promise<void> {
+/** With `from`, only if the refund is still in that state. */
+export async function amend(
+  office: Office,
+  order: string,
+  approval: string,
+  changes: Partial<Refund>,
+  from?: Refund["state"],
+): Promise<void> {
+  const isMeant = (refund: Refund): boolean => refund.approval === approval && refund.state === (from ?? refund.state);
   await office.records(accounts).update(orderKey(order), (account = NO_ACCOUNT) => ({
     ...account,
-    refunds: account.refunds.map((refund) => (refund.approval === approval ? { ...refund, ...changes } : refund)),
+    refunds: account.refunds.map((refund) => (isMeant(refund) ? { ...refund, ...changes } : refund)),
   }));
 }
 

@@ -47,7 +47,8 @@ async function follow(office: PeriodicOffice, refund: Refund): Promise<boolean> 
         "released",
         `was ${isAtStripe ? "not made" : "never marked paid"}, and its run has ended. It no longer counts against the order.`,
       );
-      await amend(office, order, approval, { state: "released" });
+      // Had this replica been frozen since it asked, another could have found the refund by now.
+      await amend(office, order, approval, { state: "released" }, state);
     }
     return isAtStripe && (state === "reserved" || age(refund.approvedAt) < LATE_ARRIVAL);
   }
