@@ -53,7 +53,8 @@ export async function draftRun(
     throw new CountersignError("no-requester", "A run needs `by`: the person who starts it.");
   const graph = graphNamed(core, workflow);
   const clean = isOwnInput ? undefined : graph.clean;
-  const cleaned = clean ? cleanStrings(storable(input, "The input"), clean) : input;
+  // Cleaning takes time, which an input that is about to be refused for its size is not worth.
+  const cleaned = clean && !isTooLong(graph, input) ? cleanStrings(storable(input, "The input"), clean) : input;
   const transition = begin(graph, cleaned);
   const inPrivate =
     origin &&
@@ -71,6 +72,11 @@ export async function draftRun(
   });
   await openRun(core, change, transition, by);
   return change;
+}
+
+function isTooLong({ start }: Graph, input: unknown): boolean {
+  const issues = start.input.safeParse(storable(input, "The input")).error?.issues ?? [];
+  return issues.some((issue) => issue.code === "too_big" && issue.origin === "string");
 }
 
 export async function openRun(

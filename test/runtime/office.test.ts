@@ -67,6 +67,17 @@ test("a workflow's own settings are checked, defaulted and typed", async () => {
   await expect(flow.run(null, { settings: { shop: { widnow: 7 } } })).rejects.toThrow("widnow");
 });
 
+test("an input that is too long is refused without being cleaned", async () => {
+  const seen = [];
+  const start = executor({ id: "read", input: z.object({ text: z.string().max(10) }), run: (input) => input });
+  const flow = workflow({ name: "shop", start, clean: (text) => seen.push(text) && "[gone]" }).build();
+  await expect(flow.run({ text: "a long secret" })).rejects.toThrow(/^(?!.*secret).*10 characters/);
+  expect([(await flow.run({ text: "secret" })).outputs, seen.includes("a long secret")]).toEqual([
+    [{ text: "[gone]" }],
+    false,
+  ]);
+});
+
 test("what a workflow cleans is never stored, by whichever way it was typed", async () => {
   const review = reviewOf("review", z.string());
   const rewrite = step("rewrite", ({ feedback }) => feedback);
