@@ -13,7 +13,7 @@ import { migrations } from "../migrations.js";
 import { describe, troubleOf } from "./errors.js";
 import type { PostgresFleet } from "./fleet.js";
 import { formatOf, migrate } from "./migrate.js";
-import { openStorePool } from "./pool.js";
+import { openStorePool, patiently } from "./pool.js";
 import { acceptable } from "./values.js";
 
 const CONNECTIONS = 10;
@@ -104,7 +104,7 @@ class PostgresDatabase implements Database {
     const tables = await this.query<{ name: string }>(
       "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()",
     );
-    for (const { name } of tables) await this.query(`VACUUM ${name}`);
+    for (const { name } of tables) await this.#connected((client) => client.query(patiently(`VACUUM ${name}`)));
   }
 
   close(): Promise<void> {

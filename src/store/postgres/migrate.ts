@@ -1,7 +1,7 @@
 import type { Pool } from "pg";
 import { CountersignError } from "../../workflow/errors.js";
 import { type Dialect, migrations } from "../migrations.js";
-import { SCHEMA } from "./pool.js";
+import { patiently, SCHEMA } from "./pool.js";
 
 const dialect: Dialect = {
   clustered: "",
@@ -40,15 +40,12 @@ export async function migrate(pool: Pool): Promise<void> {
   await refuseNarrow(pool);
   const client = await pool.connect();
   try {
-    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${SCHEMA} migrations'))`);
+    await client.query(patiently(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${SCHEMA} migrations'))`));
     const format = await formatOf(client);
     const create = `CREATE SCHEMA IF NOT EXISTS ${SCHEMA}; CREATE TABLE format AS SELECT 0 AS version`;
     const steps = migrations.slice(format).map((migration) => withSqliteTypes(migration(dialect)));
-    await client.query(
-      [...(format === 0 ? [create] : []), ...steps, `UPDATE format SET version = ${migrations.length}; COMMIT`].join(
-        ";",
-      ),
-    );
+    const finish = `UPDATE format SET version = ${migrations.length}; COMMIT`;
+    await client.query(patiently([...(format === 0 ? [create] : []), ...steps, finish].join(";")));
   } finally {
     // Closing the connection rolls back whatever is left.
     client.release(true);

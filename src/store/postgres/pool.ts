@@ -1,4 +1,4 @@
-import { Pool, type PoolConfig, TypeOverrides, types } from "pg";
+import { Pool, type PoolConfig, type QueryConfig, TypeOverrides, types } from "pg";
 
 const CONNECT_WITHIN = 10_000;
 /** Past this, the server is taken to be out of reach. */
@@ -26,6 +26,11 @@ export function openPool(url: string, settings: string, config: PoolConfig): Poo
   });
   // A broken connection is dropped from the pool, and whoever was using it gets the error from their query.
   return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+}
+
+/** For work whose time grows with the database, and of which a long silence says nothing. */
+export function patiently(text: string): QueryConfig & { query_timeout: number } {
+  return { text, query_timeout: 24 * 60 * ANSWER_WITHIN };
 }
 
 export const SCHEMA = "countersign";
