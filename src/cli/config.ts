@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { RuntimeLimits } from "../runtime/limits.js";
+import type { RuntimeLimits } from "../runtime/limits/settings.js";
 import type { Prices } from "../runtime/options.js";
 import type { SlackSettings } from "../slack/settings.js";
 import { variable } from "../workflow/env.js";

@@ -4,11 +4,11 @@ import type { History } from "../store/history.js";
 import { latestOfSeries } from "../store/requests.js";
 import type { Transition } from "../workflow/checkpoint.js";
 import { phaseOf } from "../workflow/superstep.js";
-import { watchCaller } from "./awaiting-caller.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
-import { withRoutes } from "./history.js";
-import { closeRequest, openRequest, setWaiting, withdrawRequests } from "./requests.js";
+import { watchCaller } from "./reviews/awaiting-caller.js";
+import { closeRequest, openRequest, setWaiting, withdrawRequests } from "./reviews/requests.js";
+import { withRoutes } from "./step/history.js";
 
 const TITLE_LENGTH = 200;
 

@@ -14,8 +14,8 @@ import type { Change } from "./change.js";
 import type { Core } from "./core.js";
 import { recordEffect } from "./effects.js";
 import { abandon } from "./hold.js";
-import { ASKS, FAILURES } from "./notebook.js";
-import { renewBudget, withdrawRequests } from "./requests.js";
+import { renewBudget, withdrawRequests } from "./reviews/requests.js";
+import { ASKS, FAILURES } from "./step/notebook.js";
 
 export interface StartOptions {
   by: string;

@@ -1,14 +1,14 @@
 import type { Database } from "../store/database.js";
 import type { Graph } from "../workflow/graph.js";
 import type { Clock } from "./clock.js";
-import type { DailyBudget } from "./daily-budget.js";
 import type { Effects } from "./effects.js";
 import type { Events } from "./events.js";
 import type { Ledger } from "./ledger.js";
-import type { Mailbox } from "./mailbox.js";
-import type { ModelQueue } from "./model-queue.js";
+import type { DailyBudget } from "./limits/daily-budget.js";
+import type { ModelQueue } from "./limits/model-queue.js";
 import type { Logger, RuntimeOptions } from "./options.js";
-import type { Replicas } from "./replicas.js";
+import type { Mailbox } from "./work/mailbox.js";
+import type { Replicas } from "./work/replicas.js";
 
 /** What the runtime's parts share. */
 export interface Core {

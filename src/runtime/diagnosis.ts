@@ -2,7 +2,7 @@ import { isStorageError } from "../store/database.js";
 import type { Stall } from "../store/runs.js";
 import { CountersignError, framesOf, messageOf } from "../workflow/errors.js";
 import { GraphFault } from "../workflow/fault.js";
-import { TaskFailure } from "./tasks.js";
+import { TaskFailure } from "./step/tasks.js";
 
 export const STORAGE = "storage";
 

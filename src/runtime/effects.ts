@@ -9,8 +9,8 @@ import type { OnceOptions } from "../workflow/context.js";
 import { messageOf, StepError, Stopped } from "../workflow/errors.js";
 import { type Json, sha256, storable } from "../workflow/json.js";
 import type { Change } from "./change.js";
-import { checkFence } from "./claims.js";
 import type { Ledger } from "./ledger.js";
+import { checkFence } from "./work/claims.js";
 
 export const EFFECT_UNKNOWN = "effect-unknown";
 

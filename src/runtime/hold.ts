@@ -15,8 +15,8 @@ import { utc } from "./audit/scope.js";
 import { auditWorkspace } from "./audit/workspace.js";
 import type { Change } from "./change.js";
 import type { Core } from "./core.js";
-import { tellNotice } from "./notices.js";
-import { iso } from "./views.js";
+import { iso } from "./reports/views.js";
+import { tellNotice } from "./work/notices.js";
 
 const RUNS_AT_ONCE = 200;
 

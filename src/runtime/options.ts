@@ -8,7 +8,7 @@ import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { describeIssues } from "../workflow/values.js";
 import type { Clock } from "./clock.js";
-import { type RuntimeLimits, RuntimeLimitsSchema } from "./limits.js";
+import { type RuntimeLimits, RuntimeLimitsSchema } from "./limits/settings.js";
 
 /** Says who a person is. If it throws, their approval does not count. */
 export interface Directory {

@@ -14,12 +14,8 @@ import { Engine } from "./engine.js";
 import { type RunEvent, settles } from "./events.js";
 import { release } from "./hold.js";
 import type { RuntimeOptions } from "./options.js";
-import { type Response, respond } from "./respond.js";
-import { type ResumeOptions, resume } from "./resume.js";
-import { listStalled, type StalledRun } from "./stalled.js";
-import { describeSteps, type Step } from "./steps.js";
-import { applyPolicy, handOver, nameStandIn, nudge, reassign, steward } from "./stewardship.js";
-import { supply } from "./supply.js";
+import { listStalled, type StalledRun } from "./reports/stalled.js";
+import { describeSteps, type Step } from "./reports/steps.js";
 import {
   type CheckpointSummary,
   describeCheckpoints,
@@ -27,7 +23,11 @@ import {
   type RunSummary,
   type RunView,
   summarise,
-} from "./views.js";
+} from "./reports/views.js";
+import { type ResumeOptions, resume } from "./resume.js";
+import { type Response, respond } from "./reviews/respond.js";
+import { applyPolicy, handOver, nameStandIn, nudge, reassign, steward } from "./reviews/stewardship.js";
+import { supply } from "./reviews/supply.js";
 
 export type RespondResult = { accepted: true } | { accepted: false; reason: Refusal["reason"]; message: string };
 

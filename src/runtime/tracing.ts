@@ -9,7 +9,7 @@ import { telemetryIsOff } from "../telemetry/switch.js";
 import type { Outcome } from "../workflow/checkpoint.js";
 import type { Join } from "../workflow/graph.js";
 import type { Change } from "./change.js";
-import type { Scope } from "./scope.js";
+import type { Scope } from "./step/scope.js";
 
 /** A branch that arrived more checkpoints ago than this gets no link. */
 const LINKS_REACH_BACK = 100;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { IN_MEMORY, openSqlite } from "../store/sqlite.js";
+import { IN_MEMORY, openSqlite } from "../store/sqlite/index.js";
 import { GraphBuilder, type GraphOptions } from "../workflow/builder.js";
 import type { Askable } from "../workflow/context.js";
 import { toDot, toMermaid } from "../workflow/diagram.js";
@@ -10,9 +10,9 @@ import type { Json } from "../workflow/json.js";
 import { Engine } from "./engine.js";
 import type { RunEvent } from "./events.js";
 import type { RuntimeOptions } from "./options.js";
-import type { Response } from "./respond.js";
+import type { RunView } from "./reports/views.js";
+import type { Response } from "./reviews/respond.js";
 import { Runtime } from "./runtime.js";
-import type { RunView } from "./views.js";
 
 export interface WorkflowOptions<In, Out> extends GraphOptions<In, Out> {
   /** One line, for Slack's command list and for a model that has the workflow as a tool. */

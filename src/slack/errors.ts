@@ -1,5 +1,5 @@
 import { WebAPIPlatformError, WebAPIRateLimitedError } from "@slack/web-api";
-import { CARD_DELETED, CHANNEL_ARCHIVED, NOT_IN_CHANNEL } from "../runtime/stalled.js";
+import { CARD_DELETED, CHANNEL_ARCHIVED, NOT_IN_CHANNEL } from "../runtime/reports/stalled.js";
 import { StepError } from "../workflow/errors.js";
 
 export const BAD_TOKEN = "slack-token";

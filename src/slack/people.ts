@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { Person } from "../review/policy.js";
 import type { Clock } from "../runtime/clock.js";
 import type { Directory } from "../runtime/options.js";
-import { NOT_IN_CHANNEL } from "../runtime/stalled.js";
+import { NOT_IN_CHANNEL } from "../runtime/reports/stalled.js";
 import { StepError } from "../workflow/errors.js";
 import type { SlackApi } from "./api.js";
 import { hasCause, isRefusal } from "./errors.js";

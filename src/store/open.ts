@@ -1,5 +1,5 @@
 import type { Database, OpenOptions, Role } from "./database.js";
-import { openSqlite } from "./sqlite.js";
+import { openSqlite } from "./sqlite/index.js";
 
 export function isPostgres(location: string): boolean {
   return /^postgres(?:ql)?:\/\//i.test(location);

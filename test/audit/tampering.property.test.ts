@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { auditWorkspace, exportAudit, verifyDatabase, verifyExport } from "../../src/runtime/audit/index.js";
 import { emptyHead, insertRow, rowAfter, WORKSPACE, wholeChain } from "../../src/store/audit.js";
-import { IN_MEMORY, openSqlite } from "../../src/store/sqlite.js";
+import { IN_MEMORY, openSqlite } from "../../src/store/sqlite/index.js";
 import { collect, recorded } from "./support.js";
 
 const SEED = { seed: 4, numRuns: 300 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyDatabase, verifyExport } from "../../src/runtime/audit/index.js";
 import { insertRow, rowAfter, wholeChain } from "../../src/store/audit.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { countersign, folderWith, writeFiles } from "../cli/support.js";
 import { recorded } from "./support.js";
 

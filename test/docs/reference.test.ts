@@ -9,7 +9,7 @@ import { ConfigSchema } from "../../src/cli/config-schema.js";
 import { loadWorkflows } from "../../src/cli/workflows.js";
 import { endOfDay, nextWorkingTime } from "../../src/review/calendar.js";
 import { policyFor } from "../../src/review/policy.js";
-import { DEFAULT_RUNTIME_LIMITS } from "../../src/runtime/limits.js";
+import { DEFAULT_RUNTIME_LIMITS } from "../../src/runtime/limits/settings.js";
 import { commandsFor } from "../../src/slack/commands.js";
 import { readOrderFile } from "../../workflows/refund/orders/files/index.js";
 import { redact } from "../../workflows/refund/redaction/index.js";

@@ -1,6 +1,6 @@
 import { StepError } from "countersign";
 import { expect, test } from "vitest";
-import { showRun } from "../../src/runtime/notices.js";
+import { showRun } from "../../src/runtime/work/notices.js";
 import draft from "../../workflows/draft/index.js";
 import { gate } from "../support/runtime.js";
 import { GENERAL, labels, NEWS, REVIEW, testSlack, textOf } from "../support/slack.js";

@@ -1,7 +1,7 @@
 import { agent, toolFrom, workflow } from "countersign";
 import { scriptedModel } from "countersign/testing";
 import { describe, expect, test, vi } from "vitest";
-import { RUNS_IN_LINE } from "../../src/runtime/model-queue.js";
+import { RUNS_IN_LINE } from "../../src/runtime/limits/model-queue.js";
 import { notSqlite } from "../support/database.js";
 import { gate, step, testRuntime } from "../support/runtime.js";
 

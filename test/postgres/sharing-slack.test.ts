@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fireDeadlines } from "../../src/runtime/deadlines.js";
+import { fireDeadlines } from "../../src/runtime/reviews/deadlines.js";
 import { foldDeadlines } from "../../src/slack/out/deadlines.js";
 import { Superseded } from "../../src/store/database.js";
 import { firstInLane } from "../../src/store/mail.js";

@@ -7,7 +7,7 @@ import { z } from "zod";
 import { layOutChanges, layOutPages } from "../../src/slack/text/layout.js";
 import { markdownPages } from "../../src/slack/text/markdown.js";
 import { emptyHead, insertRow, rowAfter, WORKSPACE } from "../../src/store/audit.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { tempDir } from "../support/runtime.js";
 
 /** Counts the calls of `note` in each turn of the event loop. */

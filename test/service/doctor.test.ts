@@ -7,7 +7,7 @@ import { parse, stringify } from "yaml";
 import { checkSpace } from "../../src/cli/doctor/sqlite.js";
 import { startSampleModel } from "../../src/sandbox/model/index.js";
 import { startSlackStandIn } from "../../src/sandbox/slack/index.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { countersign, folderWith, writeFiles } from "../cli/support.js";
 import { SECRET } from "../draft/support.js";
 import { useEnv } from "../refund/support.js";

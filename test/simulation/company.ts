@@ -3,7 +3,7 @@ import { Engine } from "../../src/runtime/engine.js";
 import { callSubcommand, offersOf } from "../../src/runtime/subcommands.js";
 import { commandsFor } from "../../src/slack/commands.js";
 import { manifestFor } from "../../src/slack/manifest.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import approval from "../../workflows/approval/index.js";
 import brief from "../../workflows/brief/index.js";
 import draft from "../../workflows/draft/index.js";

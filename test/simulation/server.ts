@@ -3,7 +3,7 @@ import { modelFromEnv } from "../../src/agent/providers/from-env.js";
 import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
 import { startSlackApp } from "../../src/slack/app.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { WORKFLOWS } from "./company.js";
 import { CREDENTIALS, SLOWEST_WRITE } from "./slack.js";
 import { HOUR, MINUTE, never } from "./timeline.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { setMark } from "../../src/store/marks.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { countersign } from "../cli/support.js";
 import { spoilTable } from "../support/damage.js";
 import { tempDir } from "../support/runtime.js";

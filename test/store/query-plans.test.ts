@@ -13,7 +13,7 @@ import { eachRecord, updateRecord } from "../../src/store/records.js";
 import * as requests from "../../src/store/requests.js";
 import * as runs from "../../src/store/runs.js";
 import { insertWorkspaceRow } from "../../src/store/seals.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { activeStandIns, principalsOf } from "../../src/store/stand-ins.js";
 import { findToken, listTokens } from "../../src/store/tokens.js";
 import { addRuns } from "../support/many-runs.js";

@@ -9,7 +9,7 @@ import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
 import { Conflict } from "../../src/store/database.js";
 import { Parts } from "../../src/store/parts.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
 import { storable } from "../../src/workflow/json.js";
 import { connect, newDatabase, notSqlite } from "../support/database.js";
 import { announcements, gate, step, tempDir, testRuntime } from "../support/runtime.js";

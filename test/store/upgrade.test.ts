@@ -4,9 +4,9 @@ import { gunzipSync } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { migrations } from "../../src/store/migrations.js";
-import { openSqlite } from "../../src/store/sqlite.js";
-import { takeLock } from "../../src/store/sqlite-files.js";
-import { upgrade } from "../../src/store/sqlite-upgrade.js";
+import { takeLock } from "../../src/store/sqlite/files.js";
+import { openSqlite } from "../../src/store/sqlite/index.js";
+import { upgrade } from "../../src/store/sqlite/upgrade.js";
 import { tempDir } from "../support/runtime.js";
 
 function firstFormat(name = "runs.db") {

@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { backUp } from "../../src/store/sqlite-backup.js";
+import { backUp } from "../../src/store/sqlite/backup.js";
 import { countersign } from "../cli/support.js";
 import { tempDir } from "./runtime.js";
 

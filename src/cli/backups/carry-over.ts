@@ -5,7 +5,7 @@ import { settleHold } from "../../runtime/hold.js";
 import { listEffects } from "../../store/effects.js";
 import { isForgotten } from "../../store/erasure.js";
 import { findRun, hasEnded } from "../../store/runs.js";
-import type { Since } from "../../store/sqlite-replaced.js";
+import type { Since } from "../../store/sqlite/replaced.js";
 import { listTokens } from "../../store/tokens.js";
 
 /** Makes use of what the replaced database knows and the backup does not. Returns what there is to say about it. */

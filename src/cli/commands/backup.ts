@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { backUp } from "../../store/sqlite-backup.js";
+import { backUp } from "../../store/sqlite/backup.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { FLAG, readArguments } from "../arguments.js";
 import { databaseFile } from "../backups/database-file.js";

@@ -3,7 +3,7 @@ import { verifyDatabase } from "../../runtime/audit/index.js";
 import { describeVerification } from "../../runtime/audit/verification.js";
 import { isPostgres, openDatabase } from "../../store/open.js";
 import { copyToPostgres } from "../../store/postgres/copy.js";
-import { withSource } from "../../store/sqlite-move.js";
+import { withSource } from "../../store/sqlite/move.js";
 import { misuse, parse, TEXT } from "../arguments.js";
 import { databasePath } from "../environment.js";
 import { type Command, print, type Shell } from "../shell.js";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { modelFromEnv } from "../../agent/providers/from-env.js";
 import { commandsFor } from "../../slack/commands.js";
-import { isShared } from "../../store/sqlite-inspect.js";
+import { isShared } from "../../store/sqlite/inspect.js";
 import type { Env } from "../../workflow/env.js";
 import { FLAG, readArguments } from "../arguments.js";
 import { loadConfig } from "../config.js";

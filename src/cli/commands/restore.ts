@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { holdRestoredRuns } from "../../runtime/hold.js";
 import { backupTakenAt, LAST_ACTIVITY, markAsBackup } from "../../store/restored.js";
-import { restoreFile } from "../../store/sqlite-backup.js";
-import { readReplaced } from "../../store/sqlite-replaced.js";
+import { restoreFile } from "../../store/sqlite/backup.js";
+import { readReplaced } from "../../store/sqlite/replaced.js";
 import { listTokens } from "../../store/tokens.js";
 import { FLAG, readArguments } from "../arguments.js";
 import { carryOver } from "../backups/carry-over.js";

@@ -1,8 +1,8 @@
 import { Engine } from "../../runtime/engine.js";
 import type { Publisher } from "../../runtime/options.js";
+import type { RunView } from "../../runtime/reports/views.js";
 import { Runtime } from "../../runtime/runtime.js";
-import type { RunView } from "../../runtime/views.js";
-import { IN_MEMORY, openSqlite } from "../../store/sqlite.js";
+import { IN_MEMORY, openSqlite } from "../../store/sqlite/index.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { misuse } from "../arguments.js";
 import { loadConfig } from "../config.js";

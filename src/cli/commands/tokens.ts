@@ -1,5 +1,5 @@
 import { createToken, revokeToken } from "../../http/tokens.js";
-import { iso } from "../../runtime/views.js";
+import { iso } from "../../runtime/reports/views.js";
 import { listTokens, SCOPES, type Scope } from "../../store/tokens.js";
 import { suggest } from "../../workflow/near-miss.js";
 import { actionIn, FLAG, misuse, readArguments } from "../arguments.js";

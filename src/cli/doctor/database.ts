@@ -1,4 +1,4 @@
-import { listStalled } from "../../runtime/stalled.js";
+import { listStalled } from "../../runtime/reports/stalled.js";
 import type { Database } from "../../store/database.js";
 import { isPostgres, openDatabase } from "../../store/open.js";
 import { CountersignError } from "../../workflow/errors.js";

@@ -1,7 +1,7 @@
 import { WebClient } from "@slack/web-api";
 import { pino } from "pino";
 import { systemClock } from "../../runtime/clock.js";
-import { NOT_IN_CHANNEL } from "../../runtime/stalled.js";
+import { NOT_IN_CHANNEL } from "../../runtime/reports/stalled.js";
 import { type CallOptions, clientOptions, SlackApi } from "../../slack/api.js";
 import type { Command, Installed } from "../../slack/commands.js";
 import { badAppToken, type Credentials } from "../../slack/connection.js";

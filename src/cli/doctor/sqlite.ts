@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { Database } from "../../store/database.js";
-import { inspectSqlite, type SqliteFiles, sqliteFiles } from "../../store/sqlite-inspect.js";
-import { refuseReadOnly } from "../../store/sqlite-trouble.js";
+import { inspectSqlite, type SqliteFiles, sqliteFiles } from "../../store/sqlite/inspect.js";
+import { refuseReadOnly } from "../../store/sqlite/trouble.js";
 import { type Examination, fault } from "./examination.js";
 
 const MEGABYTE = 1_000_000;

@@ -1,5 +1,5 @@
-import type { Response } from "../../runtime/respond.js";
-import type { OpenRequest } from "../../runtime/views.js";
+import type { OpenRequest } from "../../runtime/reports/views.js";
+import type { Response } from "../../runtime/reviews/respond.js";
 import { parseReply } from "../../slack/text/reply.js";
 import { type Entries, EntryError, type Field, type Form, formOf, readEntries } from "../../workflow/form.js";
 import type { Stage } from "./stage.js";

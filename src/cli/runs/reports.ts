@@ -1,7 +1,13 @@
 import stringWidth from "string-width";
 import { reveal } from "../../markdown/invisible.js";
-import type { StalledRun } from "../../runtime/stalled.js";
-import { type CheckpointSummary, iso, type OpenRequest, type RunSummary, type RunView } from "../../runtime/views.js";
+import type { StalledRun } from "../../runtime/reports/stalled.js";
+import {
+  type CheckpointSummary,
+  iso,
+  type OpenRequest,
+  type RunSummary,
+  type RunView,
+} from "../../runtime/reports/views.js";
 import type { AuditEntry } from "../../store/audit.js";
 import { quoted } from "../shell.js";
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { CheckpointSummary, RunView } from "../../runtime/views.js";
+import type { CheckpointSummary, RunView } from "../../runtime/reports/views.js";
 import { useAnswer } from "../hooks.js";
 import { Pending, Time } from "../parts/format.js";
 import { type Columns, Table } from "../parts/table.js";

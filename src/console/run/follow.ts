@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { StepPage } from "../../http/console/protocol.js";
-import type { Step } from "../../runtime/steps.js";
-import type { RunView } from "../../runtime/views.js";
+import type { Step } from "../../runtime/reports/steps.js";
+import type { RunView } from "../../runtime/reports/views.js";
 import { hasEnded } from "../../store/run-status.js";
 import type { Json } from "../../workflow/json.js";
 import { ask, listen, Refusal, runPath } from "../server.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Diagram } from "../../http/console/protocol.js";
-import type { Step } from "../../runtime/steps.js";
+import type { Step } from "../../runtime/reports/steps.js";
 import { IconButton } from "../../ui/icon.js";
 import { type Loaded, useAnswer } from "../hooks.js";
 import { Pending } from "../parts/format.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Version } from "../../http/console/protocol.js";
-import type { RunView } from "../../runtime/views.js";
+import type { RunView } from "../../runtime/reports/views.js";
 import { hasEnded, RESTORED } from "../../store/run-status.js";
 import { Dialog } from "../../ui/dialog.js";
 import { useAction } from "../hooks.js";

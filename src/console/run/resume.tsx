@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RunView } from "../../runtime/views.js";
+import type { RunView } from "../../runtime/reports/views.js";
 import { hasEnded } from "../../store/run-status.js";
 import { Dialog } from "../../ui/dialog.js";
 import { Field } from "../../ui/field.js";

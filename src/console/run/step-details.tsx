@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Step } from "../../runtime/steps.js";
-import type { RunView } from "../../runtime/views.js";
+import type { Step } from "../../runtime/reports/steps.js";
+import type { RunView } from "../../runtime/reports/views.js";
 import type { Json } from "../../workflow/json.js";
 import { duration, Facts, Status, Time, tokens } from "../parts/format.js";
 import { Turn } from "../parts/turn.js";

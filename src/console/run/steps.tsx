@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { RunView } from "../../runtime/views.js";
+import type { RunView } from "../../runtime/reports/views.js";
 import { duration } from "../parts/format.js";
 import { Picker } from "../parts/picker.js";
 import type { Place } from "../route.js";

@@ -1,6 +1,6 @@
 import { heldRejection } from "../../review/judge.js";
 import type { RequestHead } from "../../review/request.js";
-import { iso } from "../../runtime/views.js";
+import { iso } from "../../runtime/reports/views.js";
 import type { Database } from "../../store/database.js";
 import { withContent } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";

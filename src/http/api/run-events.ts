@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { z } from "zod";
 import type { RunEventBody } from "../../runtime/events.js";
-import { iso } from "../../runtime/views.js";
+import { iso } from "../../runtime/reports/views.js";
 import { type AuditEntry, entriesAfter } from "../../store/audit.js";
 import { findRun, hasEnded } from "../../store/runs.js";
 import { visibleRun } from "./caller.js";

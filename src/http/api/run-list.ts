@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { listStalled } from "../../runtime/stalled.js";
-import { summarise } from "../../runtime/views.js";
+import { listStalled } from "../../runtime/reports/stalled.js";
+import { summarise } from "../../runtime/reports/views.js";
 import { listRuns, RUN_STATUSES } from "../../store/runs.js";
 import { endpoint } from "./endpoint.js";
 import { Problem } from "./problem.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { lacksApprovers } from "../../review/policy.js";
 import { draftRun, graphNamed } from "../../runtime/control.js";
-import { settingsOf } from "../../runtime/requests.js";
+import { settingsOf } from "../../runtime/reviews/requests.js";
 import { Conflict } from "../../store/database.js";
 import { findKeyUse, type KeyUse, useKey } from "../../store/idempotency.js";
 import type { Origin } from "../../store/runs.js";

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { z } from "zod";
-import type { WebhookNotice } from "../../runtime/notices.js";
-import { iso } from "../../runtime/views.js";
+import { iso } from "../../runtime/reports/views.js";
 import { sendWebhook, signerFor, WEBHOOK_FAILED, type WebhookMessage } from "../../runtime/webhook.js";
+import type { WebhookNotice } from "../../runtime/work/notices.js";
 import type { StoredMail } from "../../store/mail.js";
 import { findRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";

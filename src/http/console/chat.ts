@@ -4,7 +4,7 @@ import { streamAlone } from "../../agent/alone/run.js";
 import { PromptSchema } from "../../agent/messages.js";
 import type { Speaker } from "../../agent/speaker.js";
 import { graphNamed } from "../../runtime/control.js";
-import { callOutsideRuns } from "../../runtime/model-access.js";
+import { callOutsideRuns } from "../../runtime/limits/model-access.js";
 import { officeFor } from "../../runtime/office.js";
 import { messageOf } from "../../workflow/errors.js";
 import { ById, endpoint } from "../api/endpoint.js";

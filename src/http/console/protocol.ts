@@ -1,6 +1,6 @@
 import type { Message } from "../../agent/messages.js";
 import type { Answer, RequestStatus } from "../../review/request.js";
-import type { Step } from "../../runtime/steps.js";
+import type { Step } from "../../runtime/reports/steps.js";
 import type { Arrow } from "../../workflow/diagram.js";
 import type { Form } from "../../workflow/form.js";
 import type { Node } from "../../workflow/graph.js";

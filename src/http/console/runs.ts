@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { describeSteps } from "../../runtime/steps.js";
-import { iso } from "../../runtime/views.js";
+import { describeSteps } from "../../runtime/reports/steps.js";
+import { iso } from "../../runtime/reports/views.js";
 import { allRequests, findRequest, withContent } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import type { View } from "../../workflow/request.js";

@@ -4,7 +4,7 @@ import type { Database } from "../../store/database.js";
 import { findRun } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import { UnknownRun } from "../ledger.js";
-import { Slices } from "../slices.js";
+import { Slices } from "../work/slices.js";
 
 const CHAINS_PER_TURN = 50;
 

@@ -1,5 +1,5 @@
 import { parseRequestId } from "../../review/request.js";
-import { cleanResponse } from "../../runtime/respond.js";
+import { cleanResponse } from "../../runtime/reviews/respond.js";
 import type { Database } from "../../store/database.js";
 import type { Mail } from "../../store/mail.js";
 import { postAt } from "../../store/posts.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Response } from "../../runtime/respond.js";
+import type { Response } from "../../runtime/reviews/respond.js";
 import type { Desk } from "../desk.js";
 import { note } from "../out/notes.js";
 import { say } from "../views/blocks.js";

@@ -1,6 +1,6 @@
 import { SpanKind } from "@opentelemetry/api";
 import { draftRun } from "../../runtime/control.js";
-import { NOT_IN_CHANNEL } from "../../runtime/stalled.js";
+import { NOT_IN_CHANNEL } from "../../runtime/reports/stalled.js";
 import type { Statement } from "../../store/database.js";
 import type { StoredMail } from "../../store/mail.js";
 import { livePostsIn, postAt, undrawnPostsIn } from "../../store/posts.js";

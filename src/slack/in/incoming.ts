@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Response } from "../../runtime/respond.js";
-import type { Remedy } from "../../runtime/stalled.js";
+import type { Remedy } from "../../runtime/reports/stalled.js";
+import type { Response } from "../../runtime/reviews/respond.js";
 import type { Mail } from "../../store/mail.js";
 import type { Json } from "../../workflow/json.js";
 import type { Reader } from "../out/notes.js";

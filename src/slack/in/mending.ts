@@ -1,10 +1,17 @@
 import type { Change } from "../../runtime/change.js";
 import { cancel, retry } from "../../runtime/control.js";
 import { release } from "../../runtime/hold.js";
-import { saveRequest } from "../../runtime/requests.js";
+import type { Remedy } from "../../runtime/reports/stalled.js";
 import { resume, stepBefore } from "../../runtime/resume.js";
-import type { Remedy } from "../../runtime/stalled.js";
-import { applyPolicy, handOver, type Intervention, nudge, reassign, steward } from "../../runtime/stewardship.js";
+import { saveRequest } from "../../runtime/reviews/requests.js";
+import {
+  applyPolicy,
+  handOver,
+  type Intervention,
+  nudge,
+  reassign,
+  steward,
+} from "../../runtime/reviews/stewardship.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane } from "../../store/mail.js";
 import { deletePost, postsOf, savePost } from "../../store/posts.js";

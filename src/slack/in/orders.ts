@@ -1,10 +1,10 @@
 import { endOfDay } from "../../review/calendar.js";
 import { isAmong, isApprover, namedIn, policyFor } from "../../review/policy.js";
 import { mayReview } from "../../review/seats.js";
-import { actorFor } from "../../runtime/people.js";
-import { reviewChannel } from "../../runtime/requests.js";
-import { troubleWith } from "../../runtime/stalled.js";
-import { nameStandIn } from "../../runtime/stewardship.js";
+import { troubleWith } from "../../runtime/reports/stalled.js";
+import { actorFor } from "../../runtime/reviews/people.js";
+import { reviewChannel } from "../../runtime/reviews/requests.js";
+import { nameStandIn } from "../../runtime/reviews/stewardship.js";
 import type { Statement } from "../../store/database.js";
 import { latestRequest } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";

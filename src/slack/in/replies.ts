@@ -1,5 +1,5 @@
 import { requestId } from "../../review/request.js";
-import type { Response } from "../../runtime/respond.js";
+import type { Response } from "../../runtime/reviews/respond.js";
 import { findPost, hasUnconfirmedPost, type Post, postAt, postsOf } from "../../store/posts.js";
 import { requestNamed } from "../../store/requests.js";
 import { findRun, hasEnded, type Run } from "../../store/runs.js";

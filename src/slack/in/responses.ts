@@ -1,8 +1,8 @@
 import type { Verdict } from "../../review/judge.js";
 import { explain } from "../../review/refusal.js";
 import { parseRequestId } from "../../review/request.js";
-import { type Response, respond } from "../../runtime/respond.js";
-import { CARD_DELETED } from "../../runtime/stalled.js";
+import { CARD_DELETED } from "../../runtime/reports/stalled.js";
+import { type Response, respond } from "../../runtime/reviews/respond.js";
 import type { Statement } from "../../store/database.js";
 import { firstInLane } from "../../store/mail.js";
 import { findPost, type Post, postAt } from "../../store/posts.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Response } from "../../runtime/respond.js";
+import type { Response } from "../../runtime/reviews/respond.js";
 import { requestNamed } from "../../store/requests.js";
 import { EntryError, type Form, formOf, readEntries } from "../../workflow/form.js";
 import { sha256 } from "../../workflow/json.js";

@@ -1,5 +1,5 @@
-import { DEADLINES_LANE, type DeadlineNotice } from "../../runtime/notices.js";
-import { awaitedWithStandIns } from "../../runtime/people.js";
+import { awaitedWithStandIns } from "../../runtime/reviews/people.js";
+import { DEADLINES_LANE, type DeadlineNotice } from "../../runtime/work/notices.js";
 import type { Statement } from "../../store/database.js";
 import { finishMail, firstInLane, mailInLane, type StoredMail } from "../../store/mail.js";
 import { findPost, type Post } from "../../store/posts.js";

@@ -1,4 +1,4 @@
-import { faultNotice, type Notice } from "../../runtime/notices.js";
+import { faultNotice, type Notice } from "../../runtime/work/notices.js";
 import type { Statement } from "../../store/database.js";
 import type { StoredMail } from "../../store/mail.js";
 import { findRun } from "../../store/runs.js";

@@ -1,8 +1,8 @@
 import type { KnownBlock } from "@slack/web-api";
-import { recheck } from "../../runtime/deadlines.js";
-import { type Item, overviewFor } from "../../runtime/overview.js";
-import { NO_APPROVER } from "../../runtime/requests.js";
-import { listStalled, type StalledRun, UNANSWERED } from "../../runtime/stalled.js";
+import { type Item, overviewFor } from "../../runtime/reports/overview.js";
+import { listStalled, type StalledRun, UNANSWERED } from "../../runtime/reports/stalled.js";
+import { recheck } from "../../runtime/reviews/deadlines.js";
+import { NO_APPROVER } from "../../runtime/reviews/requests.js";
 import type { Statement } from "../../store/database.js";
 import { isAnyInvolved } from "../../store/involvement.js";
 import { findPost } from "../../store/posts.js";

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isProgram } from "../../review/programs.js";
 import { isSuperseded, type RequestHead, type StoredRequest } from "../../review/request.js";
-import { showRun } from "../../runtime/notices.js";
-import { awaitedWithStandIns } from "../../runtime/people.js";
-import { reviewChannel } from "../../runtime/requests.js";
+import { awaitedWithStandIns } from "../../runtime/reviews/people.js";
+import { reviewChannel } from "../../runtime/reviews/requests.js";
+import { showRun } from "../../runtime/work/notices.js";
 import { Damaged, type Statement } from "../../store/database.js";
 import { forgetDigest, type Post, postsOf } from "../../store/posts.js";
 import { allRequests, withContent } from "../../store/requests.js";

@@ -1,4 +1,4 @@
-import type { TellNotice } from "../../runtime/notices.js";
+import type { TellNotice } from "../../runtime/work/notices.js";
 import { mailInLane } from "../../store/mail.js";
 import type { Post } from "../../store/posts.js";
 import type { Desk } from "../desk.js";

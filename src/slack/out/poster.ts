@@ -1,6 +1,6 @@
 import type { Clock } from "../../runtime/clock.js";
-import { showRun } from "../../runtime/notices.js";
-import { CARD_DELETED } from "../../runtime/stalled.js";
+import { CARD_DELETED } from "../../runtime/reports/stalled.js";
+import { showRun } from "../../runtime/work/notices.js";
 import { Conflict, type Database, type Statement, Superseded } from "../../store/database.js";
 import type { Mail } from "../../store/mail.js";
 import {

@@ -1,5 +1,5 @@
 import { isProgram } from "../../review/programs.js";
-import { reviewChannel } from "../../runtime/requests.js";
+import { reviewChannel } from "../../runtime/reviews/requests.js";
 import { loadCheckpoint } from "../../store/checkpoints.js";
 import { hasEnded, type Run } from "../../store/runs.js";
 import type { Desk } from "../desk.js";

@@ -1,4 +1,4 @@
-import type { TellNotice } from "../../runtime/notices.js";
+import type { TellNotice } from "../../runtime/work/notices.js";
 import type { StoredMail } from "../../store/mail.js";
 import { findPost } from "../../store/posts.js";
 import { latestRequest } from "../../store/requests.js";

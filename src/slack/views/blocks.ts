@@ -1,7 +1,7 @@
 import type { Button, KnownBlock, PlainTextElement, SectionBlock } from "@slack/web-api";
 import { reveal } from "../../markdown/invisible.js";
 import { isProgram, PROGRAM_PREFIX } from "../../review/programs.js";
-import type { Remedy } from "../../runtime/stalled.js";
+import type { Remedy } from "../../runtime/reports/stalled.js";
 import { isGroup } from "../people.js";
 import { permalink } from "../post-names.js";
 import { clip, escape as escapeText, literalPages } from "../text/literal.js";

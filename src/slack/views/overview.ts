@@ -1,5 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
-import type { Item } from "../../runtime/overview.js";
+import type { Item } from "../../runtime/reports/overview.js";
 import { hasEnded } from "../../store/runs.js";
 import type { StandIn } from "../../store/stand-ins.js";
 import { MAIN_COMMAND } from "../commands.js";

@@ -1,6 +1,6 @@
 import type { Button, KnownBlock } from "@slack/web-api";
-import { NO_APPROVER } from "../../runtime/requests.js";
-import type { Remedy, StalledRun } from "../../runtime/stalled.js";
+import type { Remedy, StalledRun } from "../../runtime/reports/stalled.js";
+import { NO_APPROVER } from "../../runtime/reviews/requests.js";
 import type { Run } from "../../store/runs.js";
 import { sha256 } from "../../workflow/json.js";
 import { actions, button, confirming, problem, section } from "./blocks.js";

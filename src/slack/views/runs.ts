@@ -1,5 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
-import type { StalledRun } from "../../runtime/stalled.js";
+import type { StalledRun } from "../../runtime/reports/stalled.js";
 import { offersOf } from "../../runtime/subcommands.js";
 import type { Run } from "../../store/runs.js";
 import { meaningOf, usageOf } from "../../workflow/form.js";

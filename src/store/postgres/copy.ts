@@ -2,7 +2,7 @@ import type { PoolClient } from "pg";
 import { CountersignError } from "../../workflow/errors.js";
 import { sha256 } from "../../workflow/json.js";
 import type { SqlValue } from "../database.js";
-import type { Source, Table } from "../sqlite-move.js";
+import type { Source, Table } from "../sqlite/move.js";
 import { describe } from "./errors.js";
 import { openPostgres } from "./index.js";
 import { openStorePool } from "./pool.js";

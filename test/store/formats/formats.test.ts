@@ -9,7 +9,7 @@ import { Runtime } from "../../../src/runtime/runtime.js";
 import { buttonsOf } from "../../../src/sandbox/slack/index.js";
 import { migrations } from "../../../src/store/migrations.js";
 import { hasEnded } from "../../../src/store/runs.js";
-import { openSqlite } from "../../../src/store/sqlite.js";
+import { openSqlite } from "../../../src/store/sqlite/index.js";
 import { listTokens } from "../../../src/store/tokens.js";
 import { sha256 } from "../../../src/workflow/json.js";
 import { tempDir } from "../../support/runtime.js";

@@ -6,7 +6,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { createToken, revokeToken } from "../../../src/http/tokens.js";
-import { idleHere } from "../../../src/runtime/replicas.js";
+import { idleHere } from "../../../src/runtime/work/replicas.js";
 import { migrations } from "../../../src/store/migrations.js";
 import { StepError } from "../../../src/workflow/errors.js";
 import { FILES, GENERAL, openOffice } from "./office.js";

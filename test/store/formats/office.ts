@@ -7,7 +7,7 @@ import { startSlackStandIn } from "../../../src/sandbox/slack/index.js";
 import { startSlackApp } from "../../../src/slack/app.js";
 import { commandsFor } from "../../../src/slack/commands.js";
 import { manifestFor } from "../../../src/slack/manifest.js";
-import { openSqlite } from "../../../src/store/sqlite.js";
+import { openSqlite } from "../../../src/store/sqlite/index.js";
 import { fakeClock } from "../../../src/testing/fake-clock.js";
 
 // The fixtures hold unfinished runs of these workflows, so their ids, schemas and effects' names must stay as they are.
