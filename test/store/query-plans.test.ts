@@ -31,7 +31,7 @@ const EXCUSED = [
   [/WHERE fault IS NOT NULL AND .* → SCAN \w+ USING INDEX \w+box_faults$/, "That index holds only faults"],
   [/^SELECT stall AS trouble/, "A scrape groups what is stalled or at fault"],
   [/FROM tokens ORDER BY name → SCAN tokens$/, "It lists them all"],
-  [/FROM stand_ins WHERE ends_at > \? → SCAN stand_ins$/, "One row a person at most"],
+  [/FROM stand_ins WHERE ends_at > \? ORDER BY principal → SCAN stand_ins$/, "One row a person at most"],
   [/^INSERT INTO editions/, "One row a deploy, counted once a deploy"],
   [/LIMIT \d+\) AS (nearest|stretch)\b.* → SCAN \1$/, "Reads a subquery that has a limit"],
   [/MAX\(at\), 0\) AS at FROM audit →/, "Only to date a backup that has no mark"],
