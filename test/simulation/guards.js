@@ -34,6 +34,6 @@ export const GUARDS = {
     file: "src/slack/out/poster.ts",
     breaks: /twice/,
     find: /await this\.#search\(.*?\)/,
-    put: "undefined",
+    put: "[]",
   },
 };
