@@ -18,7 +18,7 @@ import { FILES, GENERAL, NEWS, openOffice, tally, textFor } from "./office.js";
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 const fixtures = readdirSync(HERE).filter((name) => name.startsWith("format-"));
 
-test.skip("the current format has a fixture (npm run fixture writes it)", () => {
+test("the current format has a fixture (npm run fixture writes it)", () => {
   expect(fixtures).toContain(`format-${migrations.length}`);
 });
 
