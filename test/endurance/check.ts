@@ -101,14 +101,16 @@ function* checkEffects({ runs, answers, responses, approvers, publications, refu
     ({ job }) => job,
   );
   const accepted = responses.filter(({ kind }) => kind === "response.accepted");
-  const [acceptedOf, answersOf] = [accepted, answers].map((all) => grouped(all, ({ run }) => run));
+  const held = responses.filter(({ kind }) => kind === "response.held");
+  const [acceptedOf, heldOf, answersOf] = [accepted, held, answers].map((all) => grouped(all, ({ run }) => run));
   let accountedFor = 0;
   for (const { id, job, status } of runs) {
     const effects = effectsOf(job);
     accountedFor += effects.length;
-    const decided = (decision) => acceptedOf(id).filter(({ facts }) => facts.decision === decision);
-    const approvals = decided("approve");
-    const due = approvals.length > 0 ? "completed" : decided("reject").length > 0 ? "rejected" : "waiting";
+    const approvals = acceptedOf(id).filter(({ facts }) => facts.decision === "approve");
+    // A rejection that comes during a revision is held, and applied to the next version.
+    const isRejected = [...acceptedOf(id), ...heldOf(id)].some(({ facts }) => facts.decision === "reject");
+    const due = approvals.length > 0 ? "completed" : isRejected ? "rejected" : "waiting";
     if (status !== due && !stalled.has(id)) yield `${id} is ${status}, and should be ${due}.`;
     if (approvals.length > 1 || effects.length > approvals.length || (status === "completed" && effects.length === 0))
       yield `${id} is ${status} with ${approvals.length} approvals and ${effects.length} effects.`;
