@@ -186,6 +186,8 @@ export interface RunFilter {
   /** Only the runs of this requester, which is a program. */
   program?: string;
   workflow?: string;
+  /** Only the runs that are shown in a channel. */
+  shown?: boolean;
   status?: RunStatus;
   /** Goes on after this run of an earlier page. */
   after?: Place;
@@ -195,12 +197,12 @@ export interface RunFilter {
 
 /** With a status, in the order in which runs reached it; otherwise in the order in which they started. */
 export async function listRuns(db: Database, filter: RunFilter): Promise<Run[]> {
-  const { workflow, limit } = filter;
-  if (!workflow) return selectRuns(db, ...clausesFor(filter));
-  // It has no index: every run would pay for one, and only an admin's list would gain. So it is searched in stretches.
+  const { workflow, shown, limit } = filter;
+  if (!workflow && !shown) return selectRuns(db, ...clausesFor(filter));
+  // These have no index: every run would pay for one, and few lists would gain. So they are searched in stretches.
   const found: Run[] = [];
   for (let { after } = filter; ; await nextTurn()) {
-    const [clauses, params] = clausesFor({ ...filter, workflow: undefined, after, limit: 1 });
+    const [clauses, params] = clausesFor({ ...filter, workflow: undefined, shown: false, after, limit: 1 });
     const [last] = await db.query<Place>(`SELECT id, since FROM runs ${clauses} OFFSET ${ROWS_PER_TURN - 1}`, params);
     found.push(...(await selectRuns(db, ...clausesFor({ ...filter, after, limit: limit - found.length }, last))));
     if (!last || found.length === limit) return found;
@@ -209,7 +211,7 @@ export async function listRuns(db: Database, filter: RunFilter): Promise<Run[]> 
 }
 
 function clausesFor(filter: RunFilter, last?: Place): [string, SqlValue[]] {
-  const { program, workflow, status, after, newestFirst, limit } = filter;
+  const { program, workflow, shown, status, after, newestFirst, limit } = filter;
   const [direction, beyond, upTo] = newestFirst ? ["DESC", "<", ">="] : ["ASC", ">", "<="];
   const conditions: [string, ...SqlValue[]][] = [["TRUE"]];
   const bound = (sign: string, { since, id }: Place): number =>
@@ -217,6 +219,7 @@ function clausesFor(filter: RunFilter, last?: Place): [string, SqlValue[]] {
   if (program) conditions.push([`requester = ? AND ${BY_A_PROGRAM}`, program]);
   if (status) conditions.push(["status = ?", status]);
   if (workflow) conditions.push(["workflow = ?", workflow]);
+  if (shown) conditions.push(["origin IS NOT NULL"]);
   if (after) bound(beyond, after);
   if (last) bound(upTo, last);
   const where = conditions.map(([sql]) => sql).join(" AND ");

@@ -75,12 +75,12 @@ async function composedSql() {
 
   for (const program of [undefined, "token:ci"])
     for (const status of [undefined, "waiting"])
-      for (const workflow of [undefined, "draft"])
+      for (const { workflow, shown } of [{}, { workflow: "draft" }, { shown: true }])
         for (const after of [undefined, { id: "run", since: 0 }])
           for (const newestFirst of [false, true]) {
-            rows = workflow ? [{ id: "end of a stretch" }] : [];
-            await runs.listRuns(db, { program, status, workflow, after, newestFirst });
-            await runs.listRuns(db, { program, status, workflow, after, newestFirst });
+            rows = workflow || shown ? [{ id: "end of a stretch" }] : [];
+            await runs.listRuns(db, { program, status, workflow, shown, after, newestFirst });
+            await runs.listRuns(db, { program, status, workflow, shown, after, newestFirst });
           }
   await runs.findRun(db);
   note(runs.saveRun({ version: 1 }), runs.saveRun({ version: 2 }), ...eraseContent());

@@ -20,16 +20,16 @@ export async function sweep(desk: Desk, signal: AbortSignal): Promise<void> {
   let read = 0;
   // Taken first, because runs that were under way do not keep that status for long.
   for (const status of ["running", "stalled", "waiting"] as const) {
-    for await (const run of eachRun(db, { status, newestFirst: true })) {
+    for await (const run of eachRun(db, { status, shown: true, newestFirst: true })) {
       signal.throwIfAborted();
       if (run.stall?.hold) {
-        if (run.stall.hold.lookedUp || !run.origin) continue;
+        if (run.stall.hold.lookedUp) continue;
         if (++read > THREADS_WITHOUT_PAUSE) await clock.sleep(PAUSE_BETWEEN_THREADS, signal);
         // If this releases it, it is met again among the waiting.
         await untilAnswered(desk, () => lookIntoHold(desk, run.id, signal), signal);
         continue;
       }
-      for (const post of run.origin ? await postsOf(db, run.id) : []) {
+      for (const post of await postsOf(db, run.id)) {
         if (!post.ts || !threadKind(post.name)) continue;
         if (++read > THREADS_WITHOUT_PAUSE) await clock.sleep(PAUSE_BETWEEN_THREADS, signal);
         await untilAnswered(desk, () => readOrDoubt(desk, post, signal), signal);
