@@ -2,7 +2,7 @@ import { WORKSPACE } from "./audit.js";
 import { BY_A_PROGRAM } from "./runs.js";
 
 export interface Dialect {
-  /** Ends a table of small rows that is best kept in the order of its key. */
+  /** Ends a table that is best kept in the order of its key. Its rows must be small: one above 490 bytes takes a page more. */
   clustered: string;
   /** A trigger that runs a statement, which can refer to `NEW`, for each row added to a table. */
   afterInsert(table: string, statement: string): string;
@@ -31,7 +31,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       usage TEXT,
       audit_count INTEGER NOT NULL,
       audit_head TEXT NOT NULL
-    ) ${clustered};
+    );
     CREATE INDEX runs_by_status ON runs (status, since, id);
     CREATE INDEX runs_by_program ON runs (requester, id) WHERE ${BY_A_PROGRAM};
     CREATE INDEX runs_by_program_status ON runs (requester, status, since, id) WHERE ${BY_A_PROGRAM};
@@ -45,7 +45,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       checksum TEXT NOT NULL,
       history TEXT,
       PRIMARY KEY (run_id, step)
-    ) ${clustered};
+    );
 
     CREATE TABLE parts (
       run_id TEXT NOT NULL,
@@ -78,7 +78,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       progress TEXT NOT NULL,
       due_at BIGINT,
       PRIMARY KEY (run_id, ordinal)
-    ) ${clustered};
+    );
     CREATE INDEX requests_due ON requests (due_at) WHERE due_at IS NOT NULL;
 
     CREATE TABLE involvement (
@@ -144,7 +144,7 @@ export const migrations: readonly ((dialect: Dialect) => string)[] = [
       content TEXT,
       hash TEXT NOT NULL,
       PRIMARY KEY (run_id, seq)
-    ) ${clustered};
+    );
 
     CREATE TABLE unsealed (run_id TEXT PRIMARY KEY) ${clustered};
     ${afterInsert("audit", `INSERT INTO unsealed SELECT NEW.run_id WHERE NEW.run_id <> '${WORKSPACE}' ON CONFLICT DO NOTHING`)}

@@ -21,8 +21,14 @@ import { tempDir } from "../support/runtime.js";
 
 /** The statements that may read a whole table or index, or sort, and why. */
 const EXCUSED = [
-  [/FROM runs WHERE TRUE ORDER BY id \w+ LIMIT \?( OFFSET \d+)? → SCAN runs$/, "In the key's order, up to the limit"],
-  [/WHERE TRUE AND workflow = \? ORDER BY id \w+ LIMIT \? → SCAN runs$/, "Only if all runs fit in one stretch"],
+  [
+    /FROM runs WHERE TRUE ORDER BY id \w+ LIMIT \?( OFFSET \d+)? → SCAN runs USING INDEX sqlite_autoindex_runs_1$/,
+    "In the key's order, up to the limit",
+  ],
+  [
+    /WHERE TRUE AND (workflow = \?|origin IS NOT NULL) ORDER BY id \w+ LIMIT \? → SCAN runs USING INDEX sqlite_autoindex_runs_1$/,
+    "Only if all runs fit in one stretch",
+  ],
   [/^UPDATE inbox .*run_id = \? .* → SCAN inbox USING INDEX inbox_due$/, "Forgetting a run reads the unhandled mail"],
   [
     /FROM outbox( WHERE run_id (= \?|IS NULL))? → SCAN outbox$/,

@@ -2,9 +2,10 @@ import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { StepError, workflow } from "countersign";
+import { humanReview, StepError, workflow } from "countersign";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
 import { Conflict } from "../../src/store/database.js";
@@ -35,7 +36,7 @@ describe("commits", () => {
 
   test.skipIf(notSqlite)("that are ready together share one transaction", async () => {
     const { db, path } = open();
-    const pagesLogged = () => Math.floor(statSync(`${path}-wal`).size / 4096);
+    const pagesLogged = () => Math.floor(statSync(`${path}-wal`).size / 2048);
     const before = pagesLogged();
     await Promise.all(Array.from({ length: 50 }, (_, n) => db.commit([note(`n${n}`)])));
     expect(pagesLogged() - before).toBeLessThan(5);
@@ -109,6 +110,26 @@ describe.skipIf(notSqlite)("opening", () => {
     expect([newer, other].map((file) => readFileSync(file))).toEqual(before);
   });
 });
+
+test.skipIf(notSqlite)(
+  "a review of 2 KB with one revision takes 12 KB at most, its audit record included",
+  async () => {
+    const text = (version) => `Version ${version}. `.padEnd(2048, "Some words. ");
+    const review = humanReview({ id: "review", subject: z.string(), show: (body) => ({ title: "Draft", body }) });
+    const [write, rewrite] = ["write", "rewrite"].map((id) => step(id, () => text(id)));
+    const publish = step("publish", ({ request }) => request.subject);
+    const flow = workflow({ name: "flow", start: write }).edge(write, review).edge(review.revised, rewrite);
+    const t = await testRuntime([flow.edge(rewrite, review).edge(review.approved, publish).build()]);
+    const size = async () => (await t.sql("SELECT SUM(pgsize) AS bytes FROM dbstat"))[0].bytes;
+    async function cycle() {
+      const revised = await t.answer((await t.start(null)).requests[0], "revise", { feedback: "shorter" });
+      return (await t.answer(revised.requests[0], "approve")).outputs;
+    }
+    const empty = await size();
+    expect(await Promise.all(Array.from({ length: 100 }, cycle))).toEqual(Array(100).fill([text("rewrite")]));
+    expect(((await size()) - empty) / 100).toBeLessThan(12 * 1024);
+  },
+);
 
 describe("parts", () => {
   test("any JSON value comes back the same", async () => {

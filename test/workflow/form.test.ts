@@ -37,7 +37,7 @@ test.each([
 test("a schema that is no object has one field, and of a union the first member is filled in", () => {
   const plain = formOf(jsonSchemaOf(z.union([z.string(), Order])));
   expect(readEntries(plain, parseCommand(plain, "all --of it"))).toBe("all --of it");
-  expect(usageOf(form)).toBe("topic [--toneOfVoice …] [--words …] [--urgent …] [--tags …]");
+  expect(usageOf(form)).toBe("topic [--tone-of-voice …] [--words …] [--urgent …] [--tags …]");
 });
 
 test("text that names no field is the topic, whole", () => {

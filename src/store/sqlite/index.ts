@@ -22,6 +22,10 @@ const LOCK_PAUSE_MS = 80;
 const LOCK_TRIES = 1200;
 /** Three seconds, after which Slack has given up on its ack. */
 const LOCK_TRIES_BEFORE_TROUBLE = 30;
+/** Half of SQLite's default. A commit writes a few hundred bytes to each of ten pages, and a draft's last page is part empty. */
+const PAGE_BYTES = 2048;
+/** The log starts afresh at this size. */
+const LOG_BYTES = 4_096_000;
 /** One long write or reader makes the log grow. It is cut back to this afterwards. */
 const LOG_BYTES_KEPT = 8 * 2 ** 20;
 /** A few small writes can still fit on a full disk, so the probe is a large one. */
@@ -63,9 +67,12 @@ export function openSqlite(path: string, role: Role, { create = role === "driver
         lock ??= takeLock(path, `An older Countersign is running on ${path}. Restart it as this release first.`);
     }
     db = new Sqlite(path);
+    // Only a new file takes this.
+    db.pragma(`page_size = ${PAGE_BYTES}`);
     // A backup that is only looked at keeps the header by which `hasForeignLog` knows it.
     if (role === "driver" || formatOf(db) === 0) db.pragma("journal_mode = WAL");
     db.pragma("synchronous = FULL");
+    db.pragma(`wal_autocheckpoint = ${LOG_BYTES / (db.pragma("page_size", { simple: true }) as number)}`);
     db.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
     db.pragma("temp_store = MEMORY");
     // Zeroes deleted rows, at no cost that can be measured. See `scrubFile` for what it misses.
