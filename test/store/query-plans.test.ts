@@ -40,7 +40,6 @@ const EXCUSED = [
   [/FROM stand_ins WHERE ends_at > \? ORDER BY principal → SCAN stand_ins$/, "One row a person at most"],
   [/^INSERT INTO editions/, "One row a deploy, counted once a deploy"],
   [/LIMIT \d+\) AS (nearest|stretch)\b.* → SCAN \1$/, "Reads a subquery that has a limit"],
-  [/MAX\(at\), 0\) AS at FROM audit →/, "Only to date a backup that has no mark"],
 ];
 
 /** These have tables of their own, or work on a whole file. */
