@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import pLimit from "p-limit";
+import { CountersignError } from "../workflow/errors.js";
 
 /** Each thread has a heap of its own, and more of them would take the processor from the server. */
 const inTurn = pLimit(2);
@@ -30,8 +31,13 @@ export function inThread<Call extends (...args: never[]) => unknown>(
     const alias = { "countersign/markdown": pathOf(new URL("../markdown/index.js", import.meta.url)) };
     const workerData = { jiti, alias, file: pathOf(module), name, args };
     const worker = new Worker(PROGRAM, { eval: true, execArgv: [], workerData });
+    const result = once(worker, "message", { signal: AbortSignal.timeout(timeoutMs) });
+    // The time limit's timer would not keep a command's process alive to tell of this.
+    const endedEarly = once(worker, "exit").then(([code]) => {
+      throw new CountersignError("thread-ended", `The thread of "${name}" exited with code ${code} and no result.`);
+    });
     try {
-      return (await once(worker, "message", { signal: AbortSignal.timeout(timeoutMs) }))[0];
+      return (await Promise.race([result, endedEarly]))[0];
     } finally {
       await worker.terminate();
     }

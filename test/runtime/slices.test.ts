@@ -80,6 +80,12 @@ test("a thread's error reaches its caller, and one that takes too long is ended"
   await expect(inThread(pathToFileURL(file), "spin", [], 50)).rejects.toMatchObject({ name: "AbortError" });
 });
 
+test("a thread that ends without a result says so at once", async () => {
+  const file = join(tempDir(), "work.mjs");
+  writeFileSync(file, "export const forget = () => new Promise(() => {});");
+  await expect(inThread(pathToFileURL(file), "forget", [])).rejects.toThrow('"forget" exited with code 0');
+});
+
 test("a long audit chain is not read in one turn", async () => {
   const { counts, note } = tally();
   const start = executor({ id: "step", input: z.null(), run: () => new Promise(() => {}) });
