@@ -99,6 +99,7 @@ describe("after a workflow's command", () => {
     const t = await shop();
     expect(await t.type(t.ben, "report --mnth May")).toContain("no option --mnth. Write: `/shop report [--month …]`");
     expect(await t.type(t.ben, "stock import")).toContain("Send me the file in a direct message");
+    expect(await t.type(t.ben, "Stock")).toMatch(/stock import.*Read a list/);
     expect(await t.countersign(t.ana, "help")).toMatch(/\/shop report.*Get the report\n.*stock import.*Read a list/);
     expect(await t.runtime.listRuns()).toEqual([]);
   });

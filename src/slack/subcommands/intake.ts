@@ -8,6 +8,7 @@ import { store } from "../in/intake.js";
 import type { Reader } from "../out/notes.js";
 import { plainText } from "../text/incoming.js";
 import { type Message, problem, safe, say } from "../views/blocks.js";
+import { commandHelp } from "../views/runs.js";
 import { callIn, inputOf, usageIn } from "./naming.js";
 
 export function fileTakers({ commands }: Desk): Offer[] {
@@ -21,8 +22,11 @@ export async function takeSubcommand(
   text: string,
   { id, from }: { id: string; from: Reader },
 ): Promise<Message | undefined> {
-  const call = callIn(offersOf(command), text);
-  if (!call) return undefined;
+  const offers = offersOf(command);
+  const call = callIn(offers, text);
+  // The first word of a longer name, with nothing after it, is hardly meant to start a run.
+  if (!call)
+    return offers.some(({ name }) => name.startsWith(`${text.toLowerCase()} `)) ? commandHelp(command) : undefined;
   const { offer, options } = call;
   const { workflow, name, subcommand } = offer;
   const usage = safe(usageIn(offer));
