@@ -1,10 +1,9 @@
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
 
 const require = createRequire(import.meta.url);
 
-/** Countersign's own package, wherever it is installed. */
-export const PACKAGE_ROOT = dirname(require.resolve("countersign/package.json"));
+export { PACKAGE_ROOT } from "../http/package-root.js";
+
 export const PACKAGE: { version: string } & Record<"dependencies" | "devDependencies", Record<string, string>> =
   require("countersign/package.json");
 

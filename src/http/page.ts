@@ -1,8 +1,6 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import express, { type RequestHandler } from "express";
-
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("countersign/package.json"));
+import { PACKAGE_ROOT } from "./package-root.js";
 
 const SECURITY_HEADERS = {
   "content-security-policy":
