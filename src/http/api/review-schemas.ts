@@ -27,6 +27,6 @@ export const Review = z.object({
   by: z.array(z.string()).describe("The Slack ids of those who decided: for an approval, all who voted."),
   decidedAt: z.string().meta({ format: "date-time" }).optional(),
   feedback: z.string().optional().describe("What to change, or why it was rejected."),
-  problem: z.string().optional().describe("Why a pending review is held up, such as a card that cannot be posted."),
+  problem: z.string().optional().describe("Why a pending review is stalled, such as a card that cannot be posted."),
 });
 export type Review = z.output<typeof Review>;
