@@ -9,23 +9,29 @@ const LONGEST_IDLE_MS = 90_000;
 export async function verdictOn(world, load, { patienceMs = 180_000 } = {}) {
   const giveUpAt = Date.now() + patienceMs;
   const idle = load.idleMs() > LONGEST_IDLE_MS ? ["The load had dried up, so this proves little."] : [];
-  let parked = 0;
   for (;;) {
     await delay(2000);
+    if ((await retryParked(world)) > 0 && Date.now() < giveUpAt) continue;
     const facts = await gather(world, load);
-    // A step that several kills in a row have hit looks like their cause. An admin would retry it.
-    const suspects = [...facts.stalled].filter(([, cause]) => cause === "crashes");
-    for (const [id] of suspects) await world.cli(`runs retry ${id}`);
-    parked += suspects.length;
-    if (suspects.length > 0 && Date.now() < giveUpAt) continue;
     const violations = [checkCommands, checkAnswers, checkEffects, checkCards].flatMap((check) => [...check(facts)]);
     if (violations.length > 0 && Date.now() < giveUpAt) continue;
     await world.cli("audit verify").catch(({ stdout, stderr }) => violations.push(`audit verify: ${stdout}${stderr}`));
     return {
       violations: [...violations, ...idle, ...world.complaints],
-      totals: { ...totalsOf(facts), "runs parked and retried": parked },
+      totals: { ...totalsOf(facts), "runs parked and retried": world.parked.size },
     };
   }
+}
+
+/** A step that several kills in a row have hit looks like their cause. An admin would retry it. Returns how many. */
+export async function retryParked({ cli, parked }) {
+  const stalled = JSON.parse(await cli("runs list --status stalled --json --limit 1000000"));
+  const suspects = stalled.filter(({ stall }) => stall.cause === "crashes");
+  for (const { id } of suspects) {
+    await cli(`runs retry ${id}`);
+    parked.add(id);
+  }
+  return suspects.length;
 }
 
 async function gather({ cli, slack, stripe, teams }, { commands, answers }) {

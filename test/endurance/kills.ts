@@ -1,10 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { verdictOn } from "./check.js";
+import { retryParked, verdictOn } from "./check.js";
 import { startLoad } from "./load.js";
 import { between, oneOf, startWorld } from "./world.js";
 
 const LONGEST_LIFE_MS = 1500;
 const LONGEST_AIM_MS = 700;
+const RETRY_EVERY = 25;
 
 /** Kills servers under load `count` times. Several `processes` need a `database` that they can share. */
 export async function killLoop({ count, processes = 1, database = undefined, onKill = (_kills, _commands) => {} }) {
@@ -25,6 +26,8 @@ export async function killLoop({ count, processes = 1, database = undefined, onK
       kills.kills++;
       if (wasBusy) kills["with work under way"]++;
       if (moment) kills[moment]++;
+      // Left to the end, their cards would take longer to draw, at Slack's pace, than the check waits.
+      if (kills.kills % RETRY_EVERY === 0) await retryParked(world);
       onKill(kills.kills, load.commands.length);
     }
     await Promise.all([load.stop(), ...servers.map(({ ready }) => ready)]);

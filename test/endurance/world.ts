@@ -107,6 +107,8 @@ export async function startWorld({ teams: count, database, rateLimits }) {
     slack,
     stripe,
     complaints,
+    /** The runs that had to be retried. */
+    parked: new Set(),
     database: env.DATABASE_URL,
     startServer,
     /** Whether the app has called Slack, the model or Stripe in the last tenth of a second. */
