@@ -69,6 +69,15 @@ test("a requester who cannot see the review hears the outcome directly, and not 
   expect(t.thread(t.card(REVIEW)).map(textOf)).toEqual([expect.stringMatching(/^AI summary/)]);
 });
 
+test("so does one who has left the channel since", async () => {
+  const t = await testSlack({ workflows: [draft], script: script({}) });
+  const card = await t.draft();
+  t.slack.workspace.removeMember(card.channel, t.ana.id);
+  await t.after(60_000);
+  await t.click(t.ben, card, "Approve");
+  expect(t.directMessages(t.ana).map(textOf)).toEqual([expect.stringContaining("was approved")]);
+});
+
 test("a script that the PDF font lacks gives a message, and the rest goes out", async () => {
   const t = await inSlack({ attach: ["pdf", "docx"] }, { writer: "# News\n\n新产品发布" });
   await t.click(t.ben, await t.draft(), "Approve");

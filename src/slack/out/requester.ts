@@ -44,7 +44,9 @@ export async function tellRequester(desk: Desk, { run, store, requests, posts }:
   const message = outcome(run, requests.at(-1), publishedIn, pages);
   const isPublished = run.status === "completed" && !unpublished;
   if (isPublished && lastCard) {
-    const canSee = async (): Promise<boolean> => !(await wayRound(desk, run, lastCard.channel));
+    const { channel } = lastCard;
+    // They may have left the channel where they started it.
+    const canSee = async (): Promise<boolean> => channel.startsWith("D") || people.isIn(run.requester, channel);
     if (await tellOutcomeInThread(desk, lastCard, posts, { id: run.requester, canSee }, message)) return;
   }
   const place = { runId: run.id, channel: await people.directChannel(run.requester) };
