@@ -242,6 +242,12 @@ export class Driver {
     });
     const fields = { run: id, cause: stall.cause, node: stall.node, at: thrownAt(error) };
     inRun(stalled, () => this.#core.log.warn(fields, "A run has stalled"));
+    // A replica with the code may have started just too early to find the run stalled.
+    if (stall.cause === "changed-code" && (await this.#core.replicas.haveBetter(stalled)))
+      await this.#core.ledger.change(
+        id,
+        (change) => change.run.stall?.cause === stall.cause && change.setStatus("running"),
+      );
   }
 }
 

@@ -22,8 +22,8 @@ export interface Fleet {
   join(edition: number, onError: (error: unknown) => void): Promise<void>;
   /** The editions of the replicas that work on a queue right now. */
   editionsOn(queue: string): Promise<number[]>;
-  /** Has this replica take its share of a queue, with up to `atOnce` keys at a time. */
-  queue(name: string, atOnce: number, work: Work): WorkQueue;
+  /** Has this replica take its share of a queue, with up to `atOnce` keys at a time. Resolves once the others can see that. */
+  queue(name: string, atOnce: number, work: Work): Promise<WorkQueue>;
   /** Resolves when no replica has work left in these queues. */
   idle(queues: WorkQueue[]): Promise<void>;
   /** Statements that tell the other replicas something, if and when they commit. */

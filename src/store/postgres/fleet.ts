@@ -49,7 +49,7 @@ export class PostgresFleet implements Fleet {
     return this.#queues.get(queue)?.editions() ?? [];
   }
 
-  queue(name: string, atOnce: number, work: Work): WorkQueue {
+  async queue(name: string, atOnce: number, work: Work): Promise<WorkQueue> {
     const queue = new JobQueue({
       name,
       atOnce,
@@ -59,6 +59,7 @@ export class PostgresFleet implements Fleet {
       onError: this.#onError,
     });
     this.#queues.set(name, queue);
+    await queue.ready();
     return queue;
   }
 

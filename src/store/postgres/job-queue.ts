@@ -82,6 +82,11 @@ export class JobQueue implements WorkQueue {
     return [...this.#underWay.keys(), ...this.#extras, ...(this.#sending ? [this.#sending] : [])];
   }
 
+  /** From then on, `editions` lists this replica. */
+  ready(): Promise<void> {
+    return this.#worker.waitUntilReady();
+  }
+
   kick(key: string, isUrgent = false): void {
     this.#add(key, { isKick: true, isUrgent });
   }
