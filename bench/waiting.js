@@ -19,7 +19,7 @@ async function folderWith(count, dir) {
 
 function asServer(cwd) {
   return withServer({ cwd }, async (server) => {
-    const idle = await idleCpuPercent(server, QUICK ? 1 : 3);
+    const idle = await idleCpuPercent(server, QUICK ? 1 : 9);
     const { megabytes } = await server.usage();
     const { slack } = server;
     const admin = slack.as("U0ANA");
