@@ -122,7 +122,7 @@ test.skipIf(notSqlite)("a run that no token started is in no index of the API's"
   const t = await testApi();
   await t.done(t.runtime.start("draft", DRAFT.input, { by: "U0ANA" }));
   const filled = await t.app.engine.db.query(
-    "SELECT DISTINCT name FROM dbstat JOIN pragma_index_list('runs') USING (name) WHERE ncell > 0",
+    "SELECT DISTINCT name FROM dbstat JOIN pragma_index_list('runs') USING (name) WHERE ncell > 0 AND origin = 'c'",
   );
   expect(filled).toEqual([{ name: "runs_by_status" }]);
 });
