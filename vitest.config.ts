@@ -1,3 +1,4 @@
+import { existsSync, statfsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
@@ -5,6 +6,11 @@ const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, im
 
 /** These change what a process can set up only once: the OpenTelemetry SDK, and the Yahoo client's sign-in. */
 const ISOLATED = ["test/telemetry/*.test.ts", "test/examples.test.ts", "test/research/sign-in.test.ts"];
+
+/** The unit tests' databases sync every commit, which costs nothing in memory. A container may have too little of it. */
+const MEMORY = "/dev/shm";
+const { bavail = 0, bsize = 0 } = existsSync(MEMORY) ? statfsSync(MEMORY) : {};
+const env: Record<string, string> = bavail * bsize > 2 ** 30 ? { TMPDIR: MEMORY } : {};
 
 export default defineConfig({
   resolve: {
@@ -27,6 +33,7 @@ export default defineConfig({
           exclude: ["test/service/**", "test/browser/**", "test/postgres/**", ...ISOLATED],
           // Loading the modules afresh for each file would take longer than the tests.
           isolate: false,
+          env,
           testTimeout: 30_000,
         },
       },
