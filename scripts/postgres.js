@@ -49,7 +49,7 @@ async function unprivileged() {
   return { uid: Number(uid.stdout), gid: Number(gid.stdout) };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { openRuntime } from "countersign";
 import { expect, onTestFinished, test } from "vitest";
+import { freePort } from "../../scripts/postgres.js";
 import { migrations } from "../../src/store/migrations.js";
 import { openDatabase } from "../../src/store/open.js";
 import { countersign } from "../cli/support.js";
@@ -10,14 +9,6 @@ import { announcements, testRuntime } from "../support/runtime.js";
 import { GUARDED } from "./setup.js";
 
 const PASSWORD = "hunter2";
-
-async function closedPort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 test("replicas that start together on an empty database migrate it once, and all work", async () => {
   const database = await newPostgres();
@@ -58,7 +49,7 @@ test.each([
     (url) => Object.assign(url, { username: GUARDED, password: `${PASSWORD}x` }),
     "password authentication failed",
   ],
-  ["port", async (url) => Object.assign(url, { port: await closedPort() }), "ECONNREFUSED"],
+  ["port", async (url) => Object.assign(url, { port: await freePort() }), "ECONNREFUSED"],
   ["database", (url) => Object.assign(url, { pathname: "/nowhere" }), 'database "nowhere" does not exist'],
   ["syntax", ({ href }) => ({ href: href.replace(PASSWORD, `${PASSWORD}/#`) }), "percent-encoded"],
 ])("a wrong %s is named, and the password is not", async (_, spoil, problem) => {
