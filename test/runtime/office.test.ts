@@ -140,6 +140,22 @@ test("ctx.tell reaches the thread or the requester once its step has succeeded, 
   expect((await t.run()).outputs).toEqual(["U0CHLOE"]);
 });
 
+test("ctx.tell goes under the newest card that was shown, when a newer one was withdrawn unseen", async () => {
+  const review = reviewOf("review");
+  const book = step("book", (_, ctx) => ctx.tell("Booked.") ?? null);
+  const flow = workflow({ name: "draft", start: review }).edge(review.approved, book).edge(book, reviewOf("second"));
+  const t = await testSlack({ workflows: [flow.build()] });
+  const slow = t.slack.fault("chat.postMessage", { hold: "after" });
+  await t.ana.command(GENERAL, "/draft our launch");
+  await t.slack.until(() => t.card());
+  const { id, requests } = await t.run();
+  await t.runtime.respond(requests[0].id, { decision: "approve", by: t.ben.id });
+  await t.runtime.settled(id);
+  await t.runtime.cancel(id, { by: t.ana.id });
+  await t.done(slow.release());
+  expect(t.cards().map((card) => t.thread(card).map(textOf))).toEqual([["Booked."]]);
+});
+
 test("periodic work keeps its rhythm across restarts, and follows a run up once per key", async () => {
   let [turns, first] = [0, undefined];
   const periodic = {

@@ -1,7 +1,8 @@
 import type { TellNotice } from "../../runtime/work/notices.js";
+import type { Database } from "../../store/database.js";
 import type { StoredMail } from "../../store/mail.js";
-import { findPost } from "../../store/posts.js";
-import { latestRequest } from "../../store/requests.js";
+import { postsOf } from "../../store/posts.js";
+import { allRequests } from "../../store/requests.js";
 import { runStore } from "../../store/run-store.js";
 import { findRun } from "../../store/runs.js";
 import { StepError } from "../../workflow/errors.js";
@@ -9,6 +10,7 @@ import type { Desk } from "../desk.js";
 import { postName } from "../post-names.js";
 import { context, safe } from "../views/blocks.js";
 import { bodyPages } from "../views/content.js";
+import type { Posted } from "./poster.js";
 import { deliverRelay } from "./relay.js";
 
 /** A release tries the lane again at once. */
@@ -25,12 +27,18 @@ export async function deliverTelling(
   if (!run) return;
   if (run.stall?.hold) throw new StepError("held", "The run is held.", { transient: true, retryAfterMs: WHILE_HELD });
   if (await desk.poster.find(runId, postName.closingWord(id))) return;
-  const request = to === "thread" ? await latestRequest(runStore(db, runId)) : undefined;
-  const card = request && (await findPost(db, runId, postName.card(request.card)));
-  const where = card?.ts ? { channel: card.channel, thread: card.ts } : { channel: run.requester };
-  const about = card?.ts ? [] : [context(`About “${safe(run.title)}”`)];
+  const card = to === "thread" ? await newestShownCard(db, runId) : undefined;
+  const where = card ? { channel: card.channel, thread: card.ts } : { channel: run.requester };
+  const about = card ? [] : [context(`About “${safe(run.title)}”`)];
   for (const [index, page] of (await bodyPages(text)).entries()) {
     const message = { text: safe(text), blocks: [...about, ...page] };
     await deliverRelay(desk, { kind: "relay", place: { runId, name: postName.told(id, index), ...where }, message });
   }
+}
+
+/** The run may be ahead of its cards: its newest request may not be shown yet, or may have been closed unseen. */
+async function newestShownCard(db: Database, runId: string): Promise<Posted | undefined> {
+  const [requests, posts] = await Promise.all([allRequests(runStore(db, runId)), postsOf(db, runId)]);
+  const shown = new Map(posts.filter((post): post is Posted => post.ts !== null).map((post) => [post.name, post]));
+  return requests.flatMap(({ card }) => shown.get(postName.card(card)) ?? []).at(-1);
 }
