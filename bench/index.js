@@ -41,9 +41,7 @@ const targets = [];
 for (const name of chosen) targets.push(...((await parts[name]()) ?? []));
 if (targets.length > 0) {
   report(
-    QUICK
-      ? "Targets, from a quick run: too short to judge by"
-      : `Targets, by the medians of ${ROUNDS} rounds (wide has one)`,
+    QUICK ? "Targets, from a quick run: too short to judge by" : `Targets, by the medians of ${ROUNDS} rounds`,
     Object.fromEntries(targets.map(({ what, ...row }) => [what, row])),
   );
 }

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { QUICK } from "./options.js";
+import { PROFILE, QUICK } from "./options.js";
 
-export const ROUNDS = QUICK ? 1 : 3;
+export const ROUNDS = QUICK || PROFILE ? 1 : 3;
 
 export async function inTempDir(work) {
   const dir = mkdtempSync(join(tmpdir(), "countersign-bench-"));
@@ -52,19 +52,21 @@ export function percentile(values, share) {
 
 export const median = (values) => percentile(values, 0.5);
 
+/** Of each figure. One that a round lacks has no median. */
+export function medians(rounds) {
+  return Object.fromEntries(
+    Object.keys(rounds[0])
+      .filter((key) => rounds.every((each) => key in each))
+      .map((key) => [key, median(rounds.map((each) => each[key]))]),
+  );
+}
+
 /** Machines drift, so the sides take turns. Returns, for each side, the median of each figure that it reports. */
 export async function interleaved(sides) {
   const results = Object.fromEntries(Object.keys(sides).map((name) => [name, []]));
   for (let round = 0; round < ROUNDS; round++) {
     for (const [name, run] of Object.entries(sides)) results[name].push(await run());
   }
-  // A figure that a round lacks has no median.
-  const medians = (rounds) =>
-    Object.fromEntries(
-      Object.keys(rounds[0])
-        .filter((key) => rounds.every((each) => key in each))
-        .map((key) => [key, median(rounds.map((each) => each[key]))]),
-    );
   return Object.fromEntries(Object.entries(results).map(([name, rounds]) => [name, medians(rounds)]));
 }
 

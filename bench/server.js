@@ -33,10 +33,13 @@ export function installAnnounce(dir, config) {
 
 /** Gives `work` a server that runs in `cwd`, with a Slack and a model of its own. It is killed outright afterwards. */
 export async function withServer(
-  { cwd, mode = "http", args = [MAIN, "start"], database, stateFile, startModel = startSampleModel },
+  { cwd, mode = "http", args = [MAIN, "start"], database, stateFile, paced = true, startModel = startSampleModel },
   work,
 ) {
-  const [slack, model] = await Promise.all([startSlackStandIn({ manifest, stateFile }), startModel()]);
+  const [slack, model] = await Promise.all([
+    startSlackStandIn({ manifest, stateFile, rateLimits: paced }),
+    startModel(),
+  ]);
   const env = {
     SLACK_BOT_TOKEN: slack.botToken,
     ...(mode === "http" ? { SLACK_SIGNING_SECRET: slack.signingSecret } : { SLACK_APP_TOKEN: slack.appToken }),
@@ -48,7 +51,8 @@ export async function withServer(
     DATABASE_URL: database,
   };
   const began = performance.now();
-  const server = startNode(["--import", import.meta.resolve("./probe.js"), ...args], { cwd, env, stdout: "pipe" });
+  const loaded = [import.meta.resolve("./probe.js"), ...(paced ? [] : [import.meta.resolve("./unpaced.js")])];
+  const server = startNode([...loaded.flatMap((url) => ["--import", url]), ...args], { cwd, env, stdout: "pipe" });
   try {
     const url = await ready(server.child.stdout);
     const startUpMs = performance.now() - began;

@@ -40,8 +40,9 @@ function orders(trial) {
   configure(cwd, REFUND);
   return withServer({ cwd }, async (server) => {
     const [{ slack }, channel] = [server, server.slack.directChannel("U0BEN")];
+    const content = sheet(size, 7919);
     const figures = await watching(server, trial, async () => {
-      await slack.as("U0BEN").share(channel, "", { name: "orders.csv", content: sheet(size, 7919) });
+      await slack.as("U0BEN").share(channel, "", { name: "orders.csv", content });
       const isDone = () => slack.messages(channel).some((message) => textOf(message).includes("Imported"));
       await seen(slack, "the import's report", isDone, 600_000);
     });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { file, measuredNode, QUIET_ENV, startNode } from "../node.js";
 import { databaseIn, MAIN } from "../server.js";
+import { slowestAckDuring } from "./trickle.js";
 
 /** Does one of jobs.js on the folder's database, and kills its process. */
 export async function job(name, { cwd, size, profile }, options) {
@@ -15,14 +16,14 @@ export async function job(name, { cwd, size, profile }, options) {
   }
 }
 
-/** What the server uses while `work` goes on. */
-export async function watching({ usage }, { profile }, work) {
+/** What the server uses while `work` goes on, and how long Slack has to wait for it. */
+export async function watching({ usage, slack }, { profile }, work) {
   await usage("watch", profile);
-  await work();
-  return usage("figures");
+  const ackMs = await slowestAckDuring(slack, work);
+  return { ...(await usage("figures")), ackMs };
 }
 
-/** A command from cold. No ack waits for its event loop, so it has no blocks to report. */
+/** A command from cold. No ack waits for its event loop, so it has no pauses to report. */
 export async function command({ cwd }, ...args) {
   const { program, flags } = measuredNode();
   const { stdout, stderr } = await promisify(execFile)(

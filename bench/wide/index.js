@@ -1,36 +1,33 @@
 import { resolve } from "node:path";
-import { inTempDir, report, rounded } from "../measure.js";
-import { PROFILE, QUICK } from "../options.js";
+import { inTempDir, medians, ROUNDS, report, rounded } from "../measure.js";
+import { PROFILE, QUICK, SCALE } from "../options.js";
 import { atMost } from "../targets.js";
 import { COMMANDS } from "./commands.js";
 import { LIBRARY } from "./library.js";
 import { SERVER } from "./server.js";
 import { SLACK } from "./slack.js";
 
-/**
- * `run` gives the figures for one size, or several sets of them by name.
- * A `paced` one spends minutes idle within Slack's limits, so it goes on beside the others.
- */
+/** `run` gives the figures for one size, or several sets of them by name. */
 export const CASES = { ...LIBRARY, ...SLACK, ...SERVER, ...COMMANDS };
 
+/** Nothing else runs meanwhile. The two sizes take turns, and each figure is the median of its rounds. */
 async function rowsOf(name) {
-  const { sizes, unit, paced, run } = CASES[name];
-  const trial = async (size) => {
-    const profile = PROFILE ? resolve(`${name}-${size}.cpuprofile`) : undefined;
-    const figures = await inTempDir((cwd) => run({ cwd, size, profile }));
-    console.error(`${name}, ${size}: ${JSON.stringify(figures, (_key, value) => rounded(value))}`);
-    return "cpuMs" in figures ? { "": figures } : figures;
-  };
-  const first = trial(sizes[0]);
-  if (!paced) await first;
-  const [small, large] = await Promise.all([first, QUICK ? first : trial(sizes[1])]);
-  const size = `${(QUICK ? sizes.slice(0, 1) : sizes).map((n) => n.toLocaleString("en-US")).join(" → ")} ${unit}`;
-  return Object.keys(small).map((part) => ({
-    name: part ? `${name}: ${part}` : name,
-    size,
-    small: small[part],
-    large: large[part],
-  }));
+  const { unit, run } = CASES[name];
+  const sizes = CASES[name].sizes.slice(0, QUICK ? 1 : 2).map((size) => size * SCALE);
+  const rounds = sizes.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [n, size] of sizes.entries()) {
+      const profile = PROFILE ? resolve(`${name}-${size}.cpuprofile`) : undefined;
+      const figures = await inTempDir((cwd) => run({ cwd, size, profile }));
+      console.error(`${name}, ${size}: ${JSON.stringify(figures, (_key, value) => rounded(value))}`);
+      rounds[n].push("cpuMs" in figures ? { "": figures } : figures);
+    }
+  }
+  return Object.keys(rounds[0][0]).map((part) => {
+    const [small, large = small] = rounds.map((all) => medians(all.map((each) => each[part])));
+    const size = `${sizes.map((n) => n.toLocaleString("en-US")).join(" → ")} ${unit}`;
+    return { name: part ? `${name}: ${part}` : name, size, small, large };
+  });
 }
 
 function columnsOf({ size, small, large }) {
@@ -41,8 +38,9 @@ function columnsOf({ size, small, large }) {
     "×": large.cpuMs / small.cpuMs,
     "wall ms": both("wallMs"),
     "peak MB": both("peakMb"),
-    "longest block ms": both("blockMs"),
-    "longest on the CPU": both("blockCpuMs"),
+    "slowest ack ms": both("ackMs"),
+    "longest pause ms": both("pauseMs"),
+    "longest on the CPU": both("pauseCpuMs"),
   };
 }
 
@@ -52,24 +50,29 @@ function worst(what, limit, unit, rows, figure) {
 }
 
 export async function wide(chosen) {
-  const names = chosen.length > 0 ? chosen : Object.keys(CASES);
-  const failed = (name) => (error) => {
-    console.error(`The case ${name} failed: ${error.stack.slice(0, 2000)}`);
-    process.exitCode = 1;
-    return [];
-  };
-  const results = [];
-  for (const name of names.toSorted((a, b) => !CASES[a].paced - !CASES[b].paced)) {
-    results.push(rowsOf(name).catch(failed(name)));
-    if (!CASES[name].paced) await results.at(-1);
+  const rows = [];
+  const failed = [];
+  for (const name of chosen.length > 0 ? chosen : Object.keys(CASES)) {
+    try {
+      rows.push(...(await rowsOf(name)));
+    } catch (error) {
+      console.error(`The case ${name} failed: ${error.stack.slice(0, 2000)}`);
+      failed.push(name);
+      process.exitCode = 1;
+    }
   }
-  const rows = (await Promise.all(results)).flat();
   report("Each feature, small → large", Object.fromEntries(rows.map((row) => [row.name, columnsOf(row)])));
-  const growth = (key) => (row) => row.large[key] / row.small[key];
-  const blocking = rows.filter(({ large }) => "blockMs" in large);
+  const growth = (what, limit, key) => worst(what, limit, "×", rows, ({ small, large }) => large[key] / small[key]);
+  const delay = (what, key) => {
+    const measured = rows.filter(({ large }) => key in large);
+    return worst(what, 100, " ms", measured, ({ small, large }) => Math.max(small[key], large[key]));
+  };
   return [
-    ...worst("CPU for ten times the input", 12, "×", rows, growth("cpuMs")),
-    ...worst("Memory for ten times the input", 10, "×", rows, growth("peakMb")),
-    ...worst("Longest block", 100, " ms", blocking, ({ small, large }) => Math.max(small.blockMs, large.blockMs)),
+    ...growth("CPU for ten times the input", 12, "cpuMs"),
+    ...growth("Memory for ten times the input", 10, "peakMb"),
+    ...delay("Slowest ack", "ackMs"),
+    // This stands in for the ack where there is no server, and elsewhere catches a pause that began between two events.
+    ...delay("Longest pause", "pauseMs"),
+    ...(failed.length > 0 ? [atMost(`Cases that failed (${failed.join(", ")})`, 0, "", failed.length)] : []),
   ];
 }

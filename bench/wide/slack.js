@@ -5,13 +5,12 @@ import { client, job, newToken, watching } from "./harness.js";
 import { article, EMAIL, LAST_WORDS, ticket } from "./texts.js";
 
 const [GENERAL, NEWS] = ["C0GENERAL", "C0NEWS"];
-const PATIENCE = 240_000;
 
 function card(slack, version) {
   const isOpen = (post) => buttonsOf(post).some(({ label }) => label === "Approve");
   const find = () =>
     slack.messages(GENERAL).find((post) => isOpen(post) && textOf(post).includes(`Version ${version}`));
-  return seen(slack, `version ${version}`, find, PATIENCE);
+  return seen(slack, `version ${version}`, find);
 }
 
 const threadOf = (slack, { channel, ts }) => slack.thread(channel, ts);
@@ -21,7 +20,7 @@ const longDraft = (mode) => (trial) => {
   const { cwd, size } = trial;
   const draft = { review: { channel: GENERAL }, publish: { channel: NEWS }, attach: ["docx", "pdf"] };
   configure(cwd, { workflows: { draft } });
-  return withServer({ cwd, mode }, async (server) => {
+  return withServer({ cwd, mode, paced: false }, async (server) => {
     const [{ slack }, ben, { json }] = [server, server.slack.as("U0BEN"), client(server, await newToken(trial))];
     return watching(server, trial, async () => {
       await json("/api/v1/runs", { workflow: "draft", input: { topic: "A long one", text: article(size) } });
@@ -33,7 +32,7 @@ const longDraft = (mode) => (trial) => {
       assert.match(textOf(threadOf(slack, second).at(-1)), /Changes since version 1.*brave/s);
       await ben.click(second, "Approve");
       const published = () => slack.messages(NEWS).flatMap((post) => threadOf(slack, post));
-      await seen(slack, "the copies", () => published().filter(({ files }) => files).length === 2, PATIENCE);
+      await seen(slack, "the copies", () => published().filter(({ files }) => files).length === 2);
       assert.ok(published().some((post) => textOf(post).includes(LAST_WORDS)));
     });
   });
@@ -43,13 +42,13 @@ async function revision(trial) {
   const { cwd, size } = trial;
   installAnnounce(cwd);
   const stateFile = `${cwd}/slack.db`;
-  await withServer({ cwd, stateFile }, async ({ slack }) => {
+  await withServer({ cwd, stateFile, paced: false }, async ({ slack }) => {
     await slack.as("U0ANA").command(GENERAL, "/countersign run announce 1");
     await card(slack, 1);
   });
-  // Slack's limits would make these take minutes. They are shown as one.
+  // Made while no server runs, these are shown as one.
   await job("reviseOnly", { cwd, size: size - 2 });
-  return withServer({ cwd, stateFile }, async (server) => {
+  return withServer({ cwd, stateFile, paced: false }, async (server) => {
     async function revise(version) {
       const { channel, ts } = await card(server.slack, version);
       await server.slack.as("U0BEN").reply(channel, ts, "Shorter");
@@ -78,8 +77,8 @@ const redaction = (mode) => (trial) => {
 };
 
 export const SLACK = {
-  "draft-socket": { sizes: [20_000, 200_000], unit: "characters", paced: true, run: longDraft("socket") },
-  "draft-http": { sizes: [20_000, 200_000], unit: "characters", paced: true, run: longDraft("http") },
+  "draft-socket": { sizes: [20_000, 200_000], unit: "characters", run: longDraft("socket") },
+  "draft-http": { sizes: [20_000, 200_000], unit: "characters", run: longDraft("http") },
   "revision-slack": { sizes: [3, 200], unit: "revisions in", run: revision },
   "redact-socket": { sizes: [2000, 20_000], unit: "characters", run: redaction("socket") },
   "redact-http": { sizes: [2000, 20_000], unit: "characters", run: redaction("http") },

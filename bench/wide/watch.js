@@ -6,24 +6,24 @@ const ms = ({ user, system }) => (user + system) / 1000;
 const threadMs = () => ms(process.threadCpuUsage?.() ?? process.cpuUsage());
 
 /**
- * Watches this process until the returned function is called, which gives the figures. A block is the time between two
+ * Watches this process until the returned function is called, which gives the figures. A pause is the time between two
  * ticks of a timer, and so what an ack would have waited. Its CPU time leaves out the disk and other processes.
  */
 export function watch(profileFile) {
   const saveProfile = profileFile ? profile(profileFile) : () => {};
   const [began, cpuBefore] = [performance.now(), process.cpuUsage()];
-  let [last, lastCpu, blockMs, blockCpuMs] = [began, threadMs(), 0, 0];
+  let [last, lastCpu, pauseMs, pauseCpuMs] = [began, threadMs(), 0, 0];
   function tick() {
     const [now, cpu] = [performance.now(), threadMs()];
-    blockMs = Math.max(blockMs, now - last - TICK_MS);
-    blockCpuMs = Math.max(blockCpuMs, cpu - lastCpu);
+    pauseMs = Math.max(pauseMs, now - last - TICK_MS);
+    pauseCpuMs = Math.max(pauseCpuMs, cpu - lastCpu);
     [last, lastCpu] = [now, cpu];
   }
   const timer = setInterval(tick, TICK_MS).unref();
   return () => {
     clearInterval(timer);
     tick();
-    const figures = { cpuMs: ms(process.cpuUsage(cpuBefore)), wallMs: last - began, blockMs, blockCpuMs };
+    const figures = { cpuMs: ms(process.cpuUsage(cpuBefore)), wallMs: last - began, pauseMs, pauseCpuMs };
     saveProfile();
     return { ...figures, peakMb: peakMb() };
   };
