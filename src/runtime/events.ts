@@ -68,8 +68,8 @@ export class Events {
   stream(run: string | undefined, isLast: (event: RunEventBody) => boolean): Readable & AsyncIterable<RunEvent> {
     const stream = new Readable({ objectMode: true, read() {} });
     const stop = this.listen(run, (event, id) => {
-      // A copy, since the original shares its values with the run.
-      if (event) stream.push({ ...structuredClone(event), run: id });
+      // A copy, since the original shares its values with the run. Text, which comes by the token, has none to share.
+      if (event) stream.push({ ...(event.type === "text" ? event : structuredClone(event)), run: id });
       if (event && !isLast(event)) return;
       stop();
       stream.push(null);

@@ -1,5 +1,5 @@
 import { azureOpenAI, ollama, openAI } from "countersign";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { hasModel, modelFromEnv } from "../../src/agent/providers/from-env.js";
 import { gate } from "../support/runtime.js";
@@ -74,6 +74,26 @@ test.each([0, undefined])("parallel calls that are all streamed with the index %
     { id: "a", name: "pay", arguments: '{"n":1}' },
     { id: "b", name: "look", arguments: "{}" },
   ]);
+});
+
+test("a long answer that arrives at once is read whole, and other work gets turns meanwhile", async () => {
+  const tokens = Array.from({ length: 3000 }, () => delta({ content: "é🎉" }));
+  const bytes = Buffer.from(
+    [...tokens, delta({}, "stop")].map((each) => `data: ${JSON.stringify(each)}\r\n\r\n`).join(""),
+  );
+  const midEmoji = bytes.indexOf("🎉") + 2;
+  const body = ReadableStream.from([bytes.subarray(0, midEmoji), bytes.subarray(midEmoji)]);
+  vi.stubGlobal("fetch", async () => new Response(body));
+  onTestFinished(() => vi.unstubAllGlobals());
+  let [inThisTurn, most] = [0, 0];
+  function onText() {
+    if (inThisTurn === 0) setImmediate(() => (inThisTurn = 0));
+    most = Math.max(most, ++inThisTurn);
+  }
+  const model = ollama({ baseUrl: (await answering()).url, model: "m" });
+  const reply = await model.respond(request, { signal: new AbortController().signal, onText });
+  expect(reply).toMatchObject({ text: "é🎉".repeat(3000), finish: "complete" });
+  expect(most).toBeLessThanOrEqual(500);
 });
 
 test("a timeout of more than five minutes is not cut short by Node's own", async () => {

@@ -5,6 +5,7 @@ import { noteResponse } from "../tracing.js";
 import type { Endpoint } from "./endpoint.js";
 import { functionSpec } from "./function-spec.js";
 import { outputFormat } from "./output-format.js";
+import { eventsOf } from "./stream.js";
 
 type Chunk = Pick<OpenAI.ChatCompletionChunk, "id" | "model" | "choices" | "usage">;
 
@@ -36,7 +37,7 @@ export async function chat(
   };
   const { completions } = client.chat;
   const chunks = endpoint.stream
-    ? await completions.create({ ...body, stream: true, stream_options: { include_usage: true } }, { signal })
+    ? eventsOf(completions.create({ ...body, stream: true, stream_options: { include_usage: true } }, { signal }))
     : [asChunk(await completions.create(body, { signal }))];
   return collect(chunks, endpoint.model, onText);
 }
@@ -57,7 +58,7 @@ function chatMessage(message: Message): OpenAI.ChatCompletionMessageParam {
 }
 
 function asChunk({ id, model, choices, usage, error }: OpenAI.ChatCompletion & { error?: unknown }): Chunk {
-  // The client looks for an error under the status 200 only in a stream.
+  // The client does not look for an error under the status 200.
   if (error) throw error;
   return {
     id,
@@ -80,7 +81,7 @@ async function collect(
   const usage = { model, inputTokens: 0, outputTokens: 0 };
   let text = "";
   let refused = false;
-  // The client ends a stream silently when the connection closes early, so only a reason proves the end.
+  // A stream can end early without an error, so only a reason proves the end.
   let finish: Finish = "interrupted";
 
   for await (const chunk of chunks) {

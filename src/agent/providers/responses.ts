@@ -6,6 +6,7 @@ import { noteResponse } from "../tracing.js";
 import type { Endpoint } from "./endpoint.js";
 import { functionSpec } from "./function-spec.js";
 import { outputFormat } from "./output-format.js";
+import { eventsOf } from "./stream.js";
 
 type Response = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;
@@ -39,7 +40,7 @@ export async function responses(
     return reply;
   }
   let latest: Response | undefined;
-  for await (const event of await client.responses.create({ ...body, stream }, { signal })) {
+  for await (const event of eventsOf(client.responses.create({ ...body, stream }, { signal }))) {
     if (event.type === "error") throw event;
     if (event.type === "response.output_text.delta") onText(event.delta);
     if ("response" in event) latest = event.response;

@@ -45,6 +45,8 @@ export async function launchApp(
   // Bolt takes a while to load, and health is answered meanwhile.
   const { startSlackApp } = await import("../../slack/app.js");
   const { apiApp } = await import("../../http/app.js");
+  // The library loads this at the first model call, which here would keep Slack's requests waiting.
+  await import("openai");
   let api: RequestListener | undefined;
   const attach: SlackAppOptions["attach"] = ({ engine, closing, bot }) => {
     const cardUrl: ApiOptions["cardUrl"] = async (runId, card) => {
