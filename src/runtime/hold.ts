@@ -76,7 +76,10 @@ export function abandon({ outbox }: Core, change: Change, by: string): void {
   change.write([markAbandoned(run.id, now)]);
   const text =
     "Countersign was restored from a backup, and an admin has closed this run. What it did before stands. It takes no more answers.";
-  if (run.origin) change.write([outbox.put(tellNotice(run.id, `abandoned ${run.id}`, { text, to: "thread" }, now))]);
+  if (run.origin)
+    change.write([
+      outbox.put(tellNotice(run.id, `abandoned ${run.id}`, { text, to: "thread" }, outbox.nextPosition())),
+    ]);
 }
 
 function lift(change: Change, { was }: Hold, by?: string): void {

@@ -156,6 +156,16 @@ test("ctx.tell goes under the newest card that was shown, when a newer one was w
   expect(t.cards().map((card) => t.thread(card).map(textOf))).toEqual([["Booked."]]);
 });
 
+test("what steps tell within one millisecond arrives in the order in which it was told", async () => {
+  const review = reviewOf("review");
+  const telling = (id) => step(id, (_, ctx) => [1, 2].map((number) => ctx.tell(`${id} ${number}`) ?? null));
+  const [left, right] = [telling("left"), telling("right")];
+  const flow = workflow({ name: "draft", start: review }).fanOut(review.approved, [left, right]);
+  const t = await testSlack({ workflows: [flow.build()] });
+  await t.click(t.ben, await t.draft(), "Approve");
+  expect(t.thread(t.card()).map(textOf)).toEqual(["left 1", "left 2", "right 1", "right 2"]);
+});
+
 test("periodic work keeps its rhythm across restarts, and follows a run up once per key", async () => {
   let [turns, first] = [0, undefined];
   const periodic = {

@@ -99,7 +99,9 @@ export function finishTasks({ core, run, shown, notebook, prefix }: Scope, outco
       core.events.emit(run.id, { type: "message", ...telling });
       if (shown)
         statements.push(
-          core.outbox.put(tellNotice(run.id, `${run.id} ${prefix}${key} ${index}`, telling, core.clock.now() + index)),
+          core.outbox.put(
+            tellNotice(run.id, `${run.id} ${prefix}${key} ${index}`, telling, core.outbox.nextPosition()),
+          ),
         );
     }
     return statements;

@@ -38,6 +38,7 @@ export class Mailbox {
   readonly #replicas: Replicas;
   readonly #diverted = new Map<string, (mail: StoredMail) => Promise<void>>();
   #handle: MailHandler | undefined;
+  #lastPosition = 0;
   /** Of lanes, once the box is open. */
   queue: WorkQueue | undefined;
 
@@ -53,6 +54,12 @@ export class Mailbox {
   put(mail: Mail, delay = 0): Statement {
     const statement = putMail(this.#box, mail, this.#clock.now(), delay);
     return delay > 0 ? statement : { ...statement, onCommit: () => this.kick(mail.lane) };
+  }
+
+  /** Behind all that this process has queued. The time alone would not order what is queued in one millisecond. */
+  nextPosition(): number {
+    this.#lastPosition = Math.max(this.#lastPosition + 1, Math.floor(this.#clock.now()) * 1000);
+    return this.#lastPosition;
   }
 
   /** Without a handler, mail only piles up for the process that has one. */

@@ -54,7 +54,7 @@ function periodicOffice(core: Core, workflow: string): PeriodicOffice {
       oncePerKey(runId, `tell ${key}`, (change, mark) => {
         change.events.push({ type: "message", text, to: "thread" });
         if (change.run.origin)
-          change.write([core.outbox.put(tellNotice(runId, mark, { text, to: "thread" }, change.now))]);
+          change.write([core.outbox.put(tellNotice(runId, mark, { text, to: "thread" }, core.outbox.nextPosition()))]);
       }),
   };
 }

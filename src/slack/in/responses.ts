@@ -123,9 +123,6 @@ export async function pointToNewCard(
 export function giveBack(desk: Desk, user: string, what: string, text: string, runId?: string): Statement[] {
   const pages = literalPages(text);
   return pages.map((page, index) =>
-    note(desk, { user }, say(`${what} (part ${index + 1} of ${pages.length}):`, ...page), {
-      runId,
-      order: index + 1,
-    }),
+    note(desk, { user }, say(`${what} (part ${index + 1} of ${pages.length}):`, ...page), { runId }),
   );
 }

@@ -15,18 +15,13 @@ export interface Note {
   message: Message;
 }
 
-/** Queues a private word to one person. With `runId`, it is erased with that run. `order` sorts the notes of one commit. */
-export function note(
-  { engine }: Desk,
-  to: Reader,
-  message: Message,
-  { runId, order = 0 }: { runId?: string; order?: number } = {},
-): Statement {
+/** Queues a private word to one person. With `runId`, it is erased with that run. */
+export function note({ engine }: Desk, to: Reader, message: Message, { runId }: { runId?: string } = {}): Statement {
   const payload: Note = { kind: "note", to, message };
   return engine.outbox.put({
     id: randomUUID(),
     lane: `note ${to.user}`,
-    position: engine.clock.now() * 1000 + order,
+    position: engine.outbox.nextPosition(),
     runId,
     payload,
   });

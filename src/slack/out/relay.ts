@@ -14,7 +14,7 @@ export function relay(
   { engine }: Desk,
   place: Place,
   message: Message,
-  queue = { lane: `relay ${place.channel}`, position: engine.clock.now() },
+  queue = { lane: `relay ${place.channel}`, position: engine.outbox.nextPosition() },
 ): Statement {
   const payload: Relay = { kind: "relay", place, message };
   return engine.outbox.put({ id: `${place.runId} ${place.name}`, ...queue, runId: place.runId, payload });

@@ -19,11 +19,11 @@ export type Upload = { kind: "upload"; to: Reader; file: NonNullable<SubcommandR
 /** Queues the answer, so that Slack being away does not make the subcommand run again. */
 export async function report(desk: Desk, to: Reader, outcome: Outcome, place?: Place): Promise<Statement[]> {
   const queue = (lane: string, payload: Conclusion | Upload): Statement =>
-    desk.engine.outbox.put({ id: randomUUID(), lane, position: desk.engine.clock.now() * 1000, payload });
-  const pages = (await pagesOf(outcome)).map((message, order) =>
-    place && order === 0
+    desk.engine.outbox.put({ id: randomUUID(), lane, position: desk.engine.outbox.nextPosition(), payload });
+  const pages = (await pagesOf(outcome)).map((message, index) =>
+    place && index === 0
       ? queue(`note ${to.user}`, { kind: "conclusion", to, place, message })
-      : note(desk, to, message, { order }),
+      : note(desk, to, message),
   );
   const file = "file" in outcome && outcome.file;
   return file ? [...pages, queue(`upload ${to.user}`, { kind: "upload", to, file })] : pages;
