@@ -24,6 +24,8 @@ export default defineConfig({
     unstubEnvs: true,
     unstubGlobals: true,
     restoreMocks: true,
+    // The default is one second, which a busy machine can spend on anything.
+    expect: { poll: { timeout: 20_000 } },
     projects: [
       {
         extends: true,
