@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
-import { configure, installAnnounce, seen, withServer } from "../server.js";
+import { configure, installAnnounce, seen, textOf, withServer } from "../server.js";
 import { client, install, job, newToken, watching } from "./harness.js";
 import { startTalker, TOKEN } from "./model.js";
-import { article, ticket } from "./texts.js";
+import { article, LAST_WORDS, ticket } from "./texts.js";
 
 const CHANNEL = "C0GENERAL";
 
@@ -32,6 +32,18 @@ async function overMcp(json, review) {
     (await json("/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: given } })).result
       .structuredContent;
   return call("wait_for_approval", { id: (await call("request_approval", review)).id, seconds: 0 });
+}
+
+/** A submitted text is searched for the house rules' phrases when its review opens. */
+function houseRules(trial) {
+  const rules = { bannedPhrases: ["risk-free", LAST_WORDS], disclaimers: ["Terms apply."] };
+  configure(trial.cwd, { workflows: { draft: { review: { channel: CHANNEL }, ...rules } } });
+  const input = { topic: "A long one", text: article(trial.size) };
+  return served(trial, async ({ json }, { slack }) => {
+    await json("/api/v1/runs", { workflow: "draft", input });
+    const thread = () => slack.messages(CHANNEL).flatMap(({ ts }) => slack.thread(CHANNEL, ts));
+    await seen(slack, "the breach", () => thread().some((post) => textOf(post).includes("Banned phrase")));
+  });
 }
 
 function redaction(trial) {
@@ -98,6 +110,7 @@ async function restart(trial) {
 export const SERVER = {
   "review-api": { sizes: [50_000, 500_000], unit: "characters", run: longReview(overHttp) },
   "review-mcp": { sizes: [50_000, 500_000], unit: "characters", run: longReview(overMcp) },
+  "house-rules": { sizes: [50_000, 500_000], unit: "characters", run: houseRules },
   "redact-api": { sizes: [2000, 20_000], unit: "characters", run: redaction },
   "stream-sse": { sizes: [10_000, 100_000], unit: "tokens", run: streaming(runEvents) },
   "stream-console": { sizes: [10_000, 100_000], unit: "tokens", run: streaming(consoleChat) },

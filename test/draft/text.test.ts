@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { byCharacter } from "../../workflows/draft/by-character.js";
 import { formatted } from "../../workflows/draft/format.js";
 import { breachesOf } from "../../workflows/draft/house-rules.js";
 
@@ -29,6 +30,14 @@ test.each([
   ["без риска", "бeз pиcкa"],
 ])("%j is banned in the look-alike letters of %j", (phrase, text) => {
   expect(breaches(text, phrase).banned).toEqual([phrase]);
+});
+
+test("a rule is asked once for each different character, and can lengthen, keep or drop it", () => {
+  const asked = [];
+  const results = { a: "<long>", "🎉": "🎉", "-": "" };
+  const translate = byCharacter((character) => asked.push(character) && results[character]);
+  expect(translate("a🎉-".repeat(1000))).toBe("<long>🎉".repeat(1000));
+  expect([translate(""), translate("a"), asked]).toEqual(["", "<long>", ["a", "🎉", "-"]]);
 });
 
 test.each([

@@ -1,11 +1,19 @@
 import { decodeHTML } from "entities";
 import unhomoglyph from "unhomoglyph";
+import { byCharacter } from "./by-character.js";
 import type { Draft } from "./draft.js";
 
 /** Comments, tags, links' targets and their definitions: in the text, but not in what a reader sees. */
 const UNSEEN = /<!--.*?(?:-->|(?!.))|<\/?[a-z][^<>]*>|(?<=\])(?:\([^()]*\)|\[[^[\]]*\])|^\[[^[\]\n]*\]:[^\n]*/gims;
 /** Each of these counts as a word: punctuation, and the characters of scripts that are written without spaces. */
-const STANDS_ALONE = /[^\p{L}\p{N}\p{M}\s]|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+const STANDS_ALONE = /[^\p{L}\p{N}\p{M}\s]|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+
+const spaced = byCharacter((character) => {
+  if (/[*_~`\\[\]\p{Default_Ignorable_Code_Point}]/u.test(character)) return "";
+  if (/[\p{Pd}>\s]/u.test(character)) return " ";
+  return STANDS_ALONE.test(character) ? ` ${character} ` : character;
+});
+const lookOf = byCharacter(unhomoglyph);
 
 export interface Breaches {
   banned: string[];
@@ -16,17 +24,18 @@ export interface Breaches {
 export function breachesOf({ text, rules }: Pick<Draft, "text" | "rules">): Breaches {
   const { bannedPhrases = [], disclaimers = [] } = rules ?? {};
   if (bannedPhrases.length + disclaimers.length === 0) return { banned: [], missing: [] };
-  const seen = readable(text);
-  const looks = [wordsOf(text), seen].map(unhomoglyph);
-  const occurs = (phrase: string): boolean => looks.some((each) => each.includes(unhomoglyph(wordsOf(phrase))));
+  const [words, shown] = [wordsOf(text), readable(text)];
+  const seen = shown === text ? words : wordsOf(shown);
+  const looks = [...new Set([words, seen])].map(lookOf);
+  const occurs = (phrase: string): boolean => looks.some((each) => each.includes(lookOf(wordsOf(phrase))));
   return {
     banned: bannedPhrases.filter(occurs),
-    missing: disclaimers.filter((disclaimer) => !seen.includes(readable(disclaimer))),
+    missing: disclaimers.filter((disclaimer) => !seen.includes(wordsOf(readable(disclaimer)))),
   };
 }
 
 function readable(markdown: string): string {
-  return wordsOf(markdown.replace(/<br ?\/?>/gi, " ").replace(UNSEEN, ""));
+  return markdown.replace(/<br ?\/?>/gi, " ").replace(UNSEEN, "");
 }
 
 /** The words with one space around each, whatever their case, emphasis, quotation marks, hyphens and line breaks. */
@@ -35,9 +44,6 @@ function wordsOf(markdown: string): string {
     .replace(/[‘’‚‛ʼ´′]/g, "'")
     .replace(/[“”„‟«»″]/g, '"')
     .normalize("NFKC")
-    .toUpperCase()
-    .replace(/[*_~`\\[\]\p{Default_Ignorable_Code_Point}]/gu, "")
-    .replace(/[\p{Pd}>]/gu, " ")
-    .replace(STANDS_ALONE, " $& ");
-  return ` ${words} `.replace(/\s+/g, " ");
+    .toUpperCase();
+  return ` ${spaced(words)} `.replace(/ {2,}/g, " ");
 }
