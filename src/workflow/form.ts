@@ -79,7 +79,6 @@ function problemOf(issue: z.core.$ZodIssue, entry: Entries[string]): string {
 /** Reads `our launch --style formal`. Free text goes to the first required field. */
 export function parseCommand({ fields, single }: Form, text: string): Entries {
   const main = fields.find((field) => field.required) ?? fields[0];
-  const byName = new Map(single ? [] : fields.map((field) => [plain(field.name), field]));
   const entries: Entries = Object.create(null);
   let [current, start] = [main, 0];
   const take = (end: number): void => {
@@ -90,7 +89,8 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
   };
   // Phones and Macs turn "--" into a dash.
   for (const match of text.matchAll(/(?<!\S)(?:(?:--|[—–])([a-z][\w-]*)(?:[=:]|(?!\S))|([a-z][\w-]*)=)/gi)) {
-    const field = byName.get(plain(match[1] ?? match[2] ?? ""));
+    const typed = plain(match[1] ?? match[2] ?? "");
+    const field = single ? undefined : fields.findLast(({ name }) => plain(name) === typed);
     if (!field) continue;
     take(match.index);
     [current, start] = [field, match.index + match[0].length];
@@ -102,9 +102,8 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
 
 /** A word that `parseCommand` leaves in the text, though it was probably meant as one of the form's options. */
 export function mistypedOption({ fields, single }: Form, text: string): { typed: string; meant: string } | undefined {
-  const names = single ? [] : fields.map(optionOf);
   for (const [, typed = ""] of text.matchAll(/(?<!\S)(?:--|[—–])([a-z][\w-]{2,40})(?![\w-])/gi)) {
-    const meant = nearMiss(typed, names);
+    const meant = nearMiss(typed, single ? [] : fields.map(optionOf));
     if (meant && plain(meant) !== plain(typed)) return { typed, meant };
   }
   return undefined;
@@ -181,7 +180,7 @@ function kindOf({ type, format, enum: options }: Schema, items: Schema | undefin
 }
 
 function read(field: Field, entry: string | string[]): Json {
-  const text = [entry].flat().join("\n").trim();
+  const text = (typeof entry === "string" ? entry : entry.join("\n")).trim();
   switch (field.kind) {
     case "text":
     case "date":

@@ -61,7 +61,20 @@ function wellFormed(request: ModelRequest): ModelRequest {
   return { ...request, messages };
 }
 
-async function connect({ provider, baseUrl, apiKey, timeoutMs, settings }: Endpoint): Promise<OpenAI> {
+/** A client is some hundred objects, so it is kept for as long as its key holds. */
+const clients = new WeakMap<Endpoint, OpenAI>();
+
+async function connect(endpoint: Endpoint): Promise<OpenAI> {
+  const { apiKey, settings } = endpoint;
+  const key = typeof apiKey === "string" ? apiKey : await signIn(apiKey, settings.key);
+  const kept = clients.get(endpoint);
+  if (kept?.apiKey === key) return kept;
+  const client = await newClient(endpoint, key);
+  clients.set(endpoint, client);
+  return client;
+}
+
+async function newClient({ provider, baseUrl, timeoutMs }: Endpoint, apiKey: string): Promise<OpenAI> {
   const { OpenAI } = await import("openai");
   /** The client would send OPENAI_CUSTOM_HEADERS to anyone, over the server's own key, and has no option against it. */
   class Foreign extends OpenAI {
@@ -72,7 +85,7 @@ async function connect({ provider, baseUrl, apiKey, timeoutMs, settings }: Endpo
   }
   return new (provider === "OpenAI" ? OpenAI : Foreign)({
     baseURL: baseUrl,
-    apiKey: typeof apiKey === "string" ? apiKey : await signIn(apiKey, settings.key),
+    apiKey,
     // The client would send OPENAI_ORG_ID and OPENAI_PROJECT_ID to anyone.
     ...(provider === "OpenAI" ? {} : { organization: null, project: null }),
     // Retries are the runtime's, which stores them.

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { createParser } from "eventsource-parser";
 import type { APIPromise } from "openai";
 
 /** A server that is quicker than we are would otherwise keep Slack's requests waiting. */
@@ -10,7 +11,6 @@ const EVENTS_PER_TURN = 500;
  */
 export async function* eventsOf<Event>(call: APIPromise<AsyncIterable<Event>>): AsyncGenerator<Event> {
   const { body, headers } = await call.asResponse();
-  const { createParser } = await import("eventsource-parser");
   const arrived: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
   const decoder = new TextDecoder();
