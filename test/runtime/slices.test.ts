@@ -70,6 +70,13 @@ test("a long text is laid out in a thread, once, and looks the same", async () =
   expect(JSON.stringify(await layOutChanges(text, `${text} Finis`, 6000))).toContain("Finis");
 });
 
+test("so is a shorter text that is all cells", async () => {
+  let hadTurn = false;
+  setImmediate(() => (hadTurn = true));
+  const pages = await layOutPages(`|a|b|\n|-|-|\n${"|1|2|\n".repeat(1100)}`, 7500);
+  expect([hadTurn, pages.length > 0]).toEqual([true, true]);
+});
+
 test("a thread's error reaches its caller, and one that takes too long is ended", async () => {
   const file = join(tempDir(), "work.mjs");
   writeFileSync(

@@ -6,6 +6,9 @@ import { markdownPages } from "./markdown.js";
 
 /** From this many characters on, laying a text out would keep Slack's requests waiting, so a thread does it. */
 const LONG = 40_000;
+/** Lines, cells and styles cost far more than letters, so a shorter text with this many marks goes there too. */
+const MANY_MARKS = 4000;
+const MARK = /[\n|*_~`[<>]/g;
 
 /** A long text is posted over many tries, each of which needs its pages. */
 const recent = new LRUCache<string, Promise<KnownBlock[][]>>({
@@ -17,7 +20,8 @@ const recent = new LRUCache<string, Promise<KnownBlock[][]>>({
 });
 
 export async function layOutPages(markdown: string, budget: number): Promise<KnownBlock[][]> {
-  if (markdown.length < LONG) return markdownPages(markdown, budget);
+  if (markdown.length < LONG && (markdown.match(MARK)?.length ?? 0) < MANY_MARKS)
+    return markdownPages(markdown, budget);
   const key = `${budget} ${markdown}`;
   const pages =
     recent.get(key) ??
