@@ -1,10 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { Conflict, type Database } from "../store/database.js";
+import { LRUCache } from "lru-cache";
+import { Conflict, type Database, type Statement } from "../store/database.js";
 import { type RunStore, runStore } from "../store/run-store.js";
-import { findRun, type Run, saveRun } from "../store/runs.js";
+import { findRunIfChanged, type NewRun, newRun, saveRun } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { Change, type Snapshot } from "./change.js";
 import type { Clock } from "./clock.js";
+
+const RECENT_RUNS = 256;
+/** In characters of content. A larger run is read again when it is answered. */
+const LARGEST_RECENT = 32_000;
 
 export interface LedgerHooks {
   beforeCommit(change: Change): void;
@@ -16,14 +21,14 @@ export interface LedgerHooks {
 interface KeptRun {
   store: RunStore;
   snapshot?: Snapshot;
+  /** Whether another process may have changed the run since the snapshot was made. */
+  isDoubtful: boolean;
   users: number;
-  /** Changes to one run take turns. */
-  turn: Promise<unknown>;
+  /** Changes to one run take turns. This is the last in line. */
+  turn?: Promise<unknown>;
 }
 
 type Decide<T> = (change: Change) => T | Promise<T>;
-
-export type NewRun = Pick<Run, "workflow" | "requester" | "origin" | "parent" | "title">;
 
 export class UnknownRun extends CountersignError {
   constructor(id: string) {
@@ -31,12 +36,13 @@ export class UnknownRun extends CountersignError {
   }
 }
 
-/** The only way to change a run. It keeps a run in memory just as long as someone is working on it. */
+/** The only way to change a run. It holds the runs that someone is working on, and the last few that began to wait. */
 export class Ledger {
   readonly #db: Database;
   readonly #clock: Clock;
   readonly #hooks: LedgerHooks;
   readonly #kept = new Map<string, KeptRun>();
+  readonly #recent = new LRUCache<string, KeptRun>({ max: RECENT_RUNS });
   #lastTick = 0;
 
   constructor(db: Database, clock: Clock, hooks: LedgerHooks) {
@@ -51,8 +57,7 @@ export class Ledger {
     // Ids in time order keep each commit's writes at the ends of the tables.
     this.#lastTick = Math.max(this.#lastTick + 1, now * 1000);
     const id = this.#lastTick.toString(36).padStart(10, "0") + randomUUID().slice(0, 6);
-    const counts = { version: 0, step: -1, requestCount: 0, fence: 0, tries: 0, edition: 0, auditCount: 0 };
-    const run: Run = { ...fields, ...counts, id, createdAt: now, status: "running", since: now, auditHead: "" };
+    const run = newRun(id, now, fields);
     return new Change({ run }, runStore(this.#db, id), now);
   }
 
@@ -77,7 +82,12 @@ export class Ledger {
     for (const each of changes) this.#hooks.beforeCommit(each);
     const ahead = this.#hooks.aheadOf(change);
     if (ahead) await ahead;
-    await this.#db.commit(changes.flatMap((each) => [saveRun(each.run), ...new Set(each.statements)]));
+    const statements = new Set<Statement>();
+    for (const each of changes) {
+      statements.add(saveRun(each.run));
+      for (const statement of each.statements) statements.add(statement);
+    }
+    await this.#db.commit([...statements]);
     for (const each of changes) {
       const kept = this.#take(each.run.id, each.store);
       kept.snapshot = each.snapshot;
@@ -93,27 +103,27 @@ export class Ledger {
   }
 
   /** From one change to the next, for as long as `work` takes. */
-  async keepInMemory<T>(id: string, work: (kept: KeptRun) => Promise<T>): Promise<T> {
+  async keepInMemory<T>(id: string, work: () => Promise<T>): Promise<T> {
     const kept = this.#take(id);
     try {
-      return await work(kept);
+      return await work();
     } finally {
       this.#release(kept);
     }
   }
 
   #inTurn<T>(id: string, decide: Decide<T>, looksFirst: boolean): Promise<T> {
-    return this.keepInMemory(id, (kept) => {
-      const result = kept.turn.then(() => this.#decideAndCommit(kept, decide, looksFirst));
-      kept.turn = result.catch(() => {});
-      return result;
-    });
+    const kept = this.#take(id);
+    const result = this.#decideAndCommit(kept, decide, looksFirst);
+    const leave = (): void => this.#release(kept);
+    kept.turn = result.then(leave, leave);
+    return result;
   }
 
   async #decideAndCommit<T>(kept: KeptRun, decide: Decide<T>, looksFirst: boolean): Promise<T> {
+    await kept.turn;
     for (;;) {
-      const snapshot = (!looksFirst && kept.snapshot) || (await this.#refreshed(kept));
-      kept.snapshot = snapshot;
+      const snapshot = (!looksFirst && !kept.isDoubtful && kept.snapshot) || (await this.#refreshed(kept));
       const change = new Change(snapshot, kept.store, this.#clock.now());
       const result = await decide(change);
       try {
@@ -126,21 +136,34 @@ export class Ledger {
     }
   }
 
-  /** What is in memory holds only if no replica has changed the run since. */
-  async #refreshed({ store: { runId }, snapshot }: KeptRun): Promise<Snapshot> {
-    const run = await findRun(this.#db, runId);
-    if (!run) throw new UnknownRun(runId);
-    return snapshot?.run.version === run.version ? snapshot : { run };
+  /** What is in memory holds only if no other process has changed the run since. */
+  async #refreshed(kept: KeptRun): Promise<Snapshot> {
+    const { store, snapshot: known } = kept;
+    const run = await findRunIfChanged(this.#db, store.runId, known?.run);
+    const snapshot = run ? { run } : known;
+    if (!snapshot) throw new UnknownRun(store.runId);
+    if (run && kept.isDoubtful) kept.store = runStore(this.#db, store.runId);
+    kept.snapshot = snapshot;
+    kept.isDoubtful = false;
+    return snapshot;
   }
 
   #take(id: string, store?: RunStore): KeptRun {
-    const kept = this.#kept.get(id) ?? { store: store ?? runStore(this.#db, id), users: 0, turn: Promise.resolve() };
-    kept.users++;
-    this.#kept.set(id, kept);
+    const kept = this.#kept.get(id) ??
+      this.#recent.peek(id) ?? { store: store ?? runStore(this.#db, id), isDoubtful: false, users: 0 };
+    if (kept.users++ === 0) {
+      this.#recent.delete(id);
+      this.#kept.set(id, kept);
+    }
     return kept;
   }
 
   #release(kept: KeptRun): void {
-    if (--kept.users === 0) this.#kept.delete(kept.store.runId);
+    if (--kept.users > 0) return;
+    const { runId, parts } = kept.store;
+    this.#kept.delete(runId);
+    if (kept.snapshot?.run.status !== "waiting" || parts.size > LARGEST_RECENT) return;
+    kept.isDoubtful = true;
+    this.#recent.set(runId, kept);
   }
 }

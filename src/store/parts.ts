@@ -13,6 +13,8 @@ const REFERENCE = /\n([\w-]{43})/;
  * digest, and a reference stands in its place. Reading checks every digest. Values must not be mutated once packed.
  */
 export class Parts {
+  /** Characters in the parts that it has written or read. */
+  size = 0;
   readonly #db: Database;
   readonly #runId: string;
   readonly #stored = new Set<string>();
@@ -90,6 +92,7 @@ export class Parts {
         params: [this.#runId, digest, text],
         onCommit: () => this.#stored.add(digest) && this.#unstored.delete(digest),
       };
+      if (!this.#unstored.has(digest)) this.size += text.length;
       this.#unstored.set(digest, insert);
       statements.push(insert);
     }
@@ -113,6 +116,7 @@ export class Parts {
     const [row] = await this.#db.query<{ text: string }>(sql, [this.#runId, digest]);
     if (!row || digestOf(row.text) !== digest) throw new Damaged(what);
     this.#stored.add(digest);
+    this.size += row.text.length;
     return row.text;
   }
 }

@@ -87,6 +87,36 @@ export interface Run {
   auditHead: string;
 }
 
+export type NewRun = Pick<Run, "workflow" | "requester" | "origin" | "parent" | "title">;
+
+/** A run before its first commit. It has every field, as one that was read has, which makes both quick to copy. */
+export function newRun(id: string, now: number, { workflow, requester, origin, parent, title }: NewRun): Run {
+  return {
+    id,
+    workflow,
+    requester,
+    origin,
+    parent,
+    trace: undefined,
+    createdAt: now,
+    version: 0,
+    title,
+    status: "running",
+    since: now,
+    stall: undefined,
+    activity: undefined,
+    wakeAt: undefined,
+    step: -1,
+    requestCount: 0,
+    usage: undefined,
+    fence: 0,
+    tries: 0,
+    edition: 0,
+    auditCount: 0,
+    auditHead: "",
+  };
+}
+
 interface RunRow {
   id: string;
   workflow: string;
@@ -172,6 +202,12 @@ export function forgiveTries(id: string, fence: number): Statement {
 
 export async function findRun(db: Database, id: string): Promise<Run | undefined> {
   return (await selectRuns(db, "WHERE id = ?", [id]))[0];
+}
+
+/** Nothing, if the run is as `known`. After a failover, one version number can have stood for two commits. */
+export async function findRunIfChanged(db: Database, id: string, known?: Run): Promise<Run | undefined> {
+  const { version = 0, auditHead = "" } = known ?? {};
+  return (await selectRuns(db, "WHERE id = ? AND (version <> ? OR audit_head <> ?)", [id, version, auditHead]))[0];
 }
 
 /** The condition of the indexes that hold only programs' runs. A query has to repeat it to use them. */

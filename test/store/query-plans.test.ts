@@ -88,6 +88,7 @@ async function composedSql() {
             await runs.listRuns(db, { program, status, workflow, shown, after, newestFirst });
           }
   await runs.findRun(db);
+  await runs.findRunIfChanged(db);
   note(runs.saveRun({ version: 1 }), runs.saveRun({ version: 2 }), ...eraseContent());
 
   for (const box of ["inbox", "outbox"]) {
