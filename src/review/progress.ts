@@ -5,15 +5,29 @@ import { isSuperseded, type Progress, type RequestHead, type Turn, type Vote } f
 import { stageIndex } from "./seats.js";
 import type { WorkflowSettings } from "./settings.js";
 
+/** It names every part, so that all requests have one shape, which is several times quicker to copy. */
 export const NO_PROGRESS = {
+  policy: undefined,
+  amount: undefined,
+  askOf: undefined,
+  channel: undefined,
   votes: [],
+  answer: undefined,
+  closedStep: undefined,
   held: [],
   editors: [],
   raisers: [],
   handovers: [],
   reassigned: [],
+  turn: undefined,
+  waitingSince: undefined,
   reminders: 0,
-};
+  remindedAt: undefined,
+  escalated: undefined,
+  expiresAt: undefined,
+  blocked: undefined,
+  unchecked: undefined,
+} satisfies Record<keyof Progress, unknown>;
 
 /** Where a new version starts from. Approvals never carry over; who touched the text and who stands in for whom does. */
 export function freshProgress(
@@ -93,11 +107,9 @@ export function underCurrentPolicy(
   return nextTurn(renewed, { reason: "policy", by }, now);
 }
 
-function under<T>(
-  policy: Policy,
-  now: number,
-  rest: T,
-): T & Pick<Progress, "policy" | "expiresAt" | "waitingSince" | "unchecked"> {
+type Rules = Pick<Progress, "policy" | "expiresAt" | "waitingSince" | "unchecked">;
+
+function under<T>(policy: Policy, now: number, rest: T): Omit<T, keyof Rules> & Rules {
   const expiresAt = policy.expireAfter === undefined ? undefined : now + policy.expireAfter;
   return {
     ...rest,

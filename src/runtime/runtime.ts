@@ -233,11 +233,8 @@ export class Runtime {
       if (isForgotten(change.run)) return { ...summary, requests: [], outputs: [] };
       try {
         const outputs = storable((await change.checkpoint()).outputs) as Json[];
-        return {
-          ...summary,
-          requests: hasEnded(summary.status) ? [] : await describeOpenRequests(change),
-          outputs,
-        };
+        const requests = hasEnded(summary.status) ? [] : await describeOpenRequests(change);
+        return Object.assign(summary, { requests, outputs });
       } catch (error) {
         if (!(error instanceof Damaged) || hasEnded(summary.status)) throw error;
         change.stall({ cause: error.code, message: error.message });

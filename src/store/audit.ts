@@ -53,7 +53,7 @@ export function hashOf(previous: string, { run, seq, at, kind, actor, facts }: O
 }
 
 export function rowAfter(head: Head, at: number, { kind, actor, facts, content }: AuditEvent): AuditRow {
-  const contentText = content ? JSON.stringify({ ...content, salt: randomUUID() }) : null;
+  const contentText = content ? JSON.stringify(Object.assign({}, content, { salt: randomUUID() })) : null;
   const row: AuditRow = {
     run: head.run,
     seq: head.seq + 1,
@@ -61,7 +61,9 @@ export function rowAfter(head: Head, at: number, { kind, actor, facts, content }
     at: Math.floor(at),
     kind,
     actor: actor?.replace(/[\p{Surrogate}\0]/gu, "\uFFFD") ?? null,
-    facts: JSON.stringify({ ...facts, content: contentText === null ? undefined : sha256(contentText) }),
+    facts: JSON.stringify(
+      contentText === null ? (facts ?? {}) : Object.assign({}, facts, { content: sha256(contentText) }),
+    ),
     content: contentText,
     hash: "",
   };

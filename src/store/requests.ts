@@ -112,36 +112,14 @@ export async function withContent({ db, runId, parts }: RunStore, head: RequestH
   ]);
   const content = row && (await parts.unpack<Content>(row.content, what));
   if (!content || digestOf(content.subject) !== head.digest) throw new Damaged(what);
-  return Object.assign(content, head);
+  return { subject: content.subject, view: content.view, terms: content.terms, ...head };
 }
 
-/** Typed so that a new part of `Progress` cannot be forgotten here. */
-const PROGRESS: Record<keyof Progress, true> = {
-  policy: true,
-  amount: true,
-  askOf: true,
-  channel: true,
-  votes: true,
-  answer: true,
-  closedStep: true,
-  held: true,
-  editors: true,
-  raisers: true,
-  handovers: true,
-  reassigned: true,
-  turn: true,
-  waitingSince: true,
-  reminders: true,
-  remindedAt: true,
-  escalated: true,
-  expiresAt: true,
-  blocked: true,
-  unchecked: true,
-};
+const PROGRESS = Object.keys(NO_PROGRESS) as (keyof Progress)[];
 
 function progressOf(request: Progress): string {
   const progress: Record<string, unknown> = {};
-  for (const key of Object.keys(PROGRESS) as (keyof Progress)[]) {
+  for (const key of PROGRESS) {
     const value = request[key];
     if (value !== undefined && !(Array.isArray(value) && value.length === 0)) progress[key] = value;
   }
@@ -154,23 +132,20 @@ async function selectHeads({ db, runId }: RunStore, clauses: string, params: Sql
      FROM requests WHERE run_id = ? ${clauses}`,
     [runId, ...params],
   );
-  return rows.map(
-    ({ ordinal, card, version, task, name, series, step, opened_at: openedAt, digest, status, progress }) => {
-      const head = {
-        id: requestId(runId, ordinal),
-        runId,
-        ordinal,
-        card,
-        version,
-        task,
-        name,
-        series,
-        step,
-        openedAt,
-        digest,
-        status,
-      };
-      return Object.assign(head, NO_PROGRESS, JSON.parse(progress) as Progress);
-    },
-  );
+  return rows.map((row) => ({
+    id: requestId(runId, row.ordinal),
+    runId,
+    ordinal: row.ordinal,
+    card: row.card,
+    version: row.version,
+    task: row.task,
+    name: row.name,
+    series: row.series,
+    step: row.step,
+    openedAt: row.opened_at,
+    digest: row.digest,
+    status: row.status,
+    ...NO_PROGRESS,
+    ...(JSON.parse(row.progress) as Progress),
+  }));
 }

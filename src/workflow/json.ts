@@ -8,41 +8,44 @@ export const MAX_DEPTH = 100;
 
 /** A deep copy, or an error naming the part that would not come back the same from storage. */
 export function storable(value: unknown, what = "The value"): Json {
-  const path: (string | number)[] = [];
+  return copy(value, [], what);
+}
 
-  function refuse(found: string): never {
-    const where = path.length > 0 ? ` at ${path.slice(0, 10).join(".")}` : "";
-    throw new CountersignError(
-      "not-storable",
-      `${what} cannot be stored: it has ${found}${where}. Use plain JSON data.`,
-    );
+type Path = (string | number)[];
+
+function copy(item: unknown, path: Path, what: string): Json {
+  if (path.length > MAX_DEPTH) refuse(`a cycle or more than ${MAX_DEPTH} levels`, path, what);
+  if (item === null || typeof item === "string" || typeof item === "boolean") return item;
+  // Adding 0 turns -0 into the 0 that JSON would give back.
+  if (typeof item === "number") return Number.isFinite(item) ? item + 0 : refuse(String(item), path, what);
+  if (typeof item !== "object") return refuse(item === undefined ? "undefined" : `a ${typeof item}`, path, what);
+  if (Array.isArray(item)) {
+    const items: Json[] = [];
+    for (let index = 0; index < item.length; index++) items.push(copyAt(index, item[index], path, what));
+    return items;
   }
-
-  function within(key: string | number, item: unknown): Json {
-    if (path.push(key) > MAX_DEPTH) refuse(`a cycle or more than ${MAX_DEPTH} levels`);
-    const result = copy(item);
-    path.pop();
-    return result;
+  const prototype: unknown = Object.getPrototypeOf(item);
+  if (prototype !== Object.prototype && prototype !== null) refuse(`a ${item.constructor.name}`, path, what);
+  // Spreading keeps a key named __proto__ as data, and so does assigning to a key that is already there.
+  const result: Record<string, unknown> = { ...item };
+  for (const key of Object.keys(result)) {
+    const member = result[key];
+    if (member === undefined) delete result[key];
+    else if (typeof member !== "string") result[key] = copyAt(key, member, path, what);
   }
+  return result as JsonObject;
+}
 
-  function copy(item: unknown): Json {
-    if (item === null || typeof item === "string" || typeof item === "boolean") return item;
-    // Adding 0 turns -0 into the 0 that JSON would give back.
-    if (typeof item === "number") return Number.isFinite(item) ? item + 0 : refuse(String(item));
-    if (typeof item !== "object") return refuse(item === undefined ? "undefined" : `a ${typeof item}`);
-    if (Array.isArray(item)) return Array.from(item, (entry, index) => within(index, entry));
-    const prototype: unknown = Object.getPrototypeOf(item);
-    if (prototype !== Object.prototype && prototype !== null) refuse(`a ${item.constructor.name}`);
-    // Spreading keeps a key named __proto__ as data, and so does assigning to a key that is already there.
-    const result: Record<string, unknown> = { ...item };
-    for (const key of Object.keys(result)) {
-      if (result[key] === undefined) delete result[key];
-      else result[key] = within(key, result[key]);
-    }
-    return result as JsonObject;
-  }
+function copyAt(key: string | number, item: unknown, path: Path, what: string): Json {
+  path.push(key);
+  const result = copy(item, path, what);
+  path.pop();
+  return result;
+}
 
-  return copy(value);
+function refuse(found: string, path: Path, what: string): never {
+  const where = path.length > 0 ? ` at ${path.slice(0, 10).join(".")}` : "";
+  throw new CountersignError("not-storable", `${what} cannot be stored: it has ${found}${where}. Use plain JSON data.`);
 }
 
 export function sha256(text: string): string {

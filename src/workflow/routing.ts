@@ -182,6 +182,9 @@ export class Routing {
       ...admitted,
       revises: revises?.length ? revises : undefined,
       item: item || undefined,
+      open: undefined,
+      parked: undefined,
+      answers: undefined,
     };
   }
 }

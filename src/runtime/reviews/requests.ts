@@ -65,7 +65,7 @@ export async function openRequest(
     earlierRuns.length > 0 && (await Promise.all(earlierRuns.map((id) => allRequests(runStore(core.db, id))))).flat();
   const progress = earlier ? inheritingBars(fresh, earlier) : fresh;
   const { series, task, name } = opened;
-  const place = {
+  const opening: StoredRequest = {
     runId: run.id,
     ordinal,
     card: previous?.card ?? ordinal,
@@ -74,14 +74,14 @@ export async function openRequest(
     name,
     openedAt: now,
     step: change.nextStep,
+    status: "open",
+    view,
+    terms,
+    ...shown,
+    ...progress,
+    askOf: terms.askOf === "requester" ? run.requester : undefined,
+    channel: previous?.channel ?? reviewChannel(core, run),
   };
-  const askOf = terms.askOf === "requester" ? run.requester : undefined;
-  const opening: StoredRequest = Object.assign(
-    { view, terms, askOf, channel: previous?.channel ?? reviewChannel(core, run), status: "open" as const },
-    shown,
-    place,
-    progress,
-  );
   const request = await checkedIfQuick(core, run, opening);
   change.write(insertRequest(change.store, request, dueAt(request)));
   track(change, request);
@@ -172,5 +172,5 @@ function track(change: Change, request: RequestHead): void {
   const row = { runId: run.id, ordinal: request.ordinal, role: "awaited", at: request.openedAt } as const;
   const requester = request.askOf || request.policy.selfApproval ? "" : run.requester;
   const keys = awaited(request, run) ?? [`#${request.channel}`, ...request.handovers.map(({ to }) => to)];
-  change.write(keys.map((who) => involve({ ...row, who, requester })));
+  change.write(keys.map((who) => involve({ who, requester, ...row })));
 }

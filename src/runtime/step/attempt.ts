@@ -105,13 +105,13 @@ function createContext(
   });
 
   return {
-    ...scope.office,
     run: host.run,
+    ...scope.office,
     signal: host.signal,
     ask: host.ask,
     remember: host.remember,
     once: host.once,
-    state: { ...bag(""), own: bag(node.id) },
+    state: { own: bag(node.id), ...bag("") },
     send(message, options) {
       const what = `The message that "${node.id}" sent`;
       const value = storable(message, what);

@@ -7,7 +7,7 @@ import type { Scope } from "./scope.js";
 /** Adds to the log of one of the run's own steps. It reaches the disk with whatever the step saves next. */
 export function logStep(scope: Scope, notes: TaskNotes, { error, call, ...entry }: LogEntry): void {
   const texts = call && cleaned(scope, { messages: call.messages, answer: call.answer });
-  notes.addToLog({ ...entry, error: error && cleaned(scope, error), call: call && { ...call, ...texts } });
+  notes.addToLog({ error: error && cleaned(scope, error), call: call && { ...call, ...texts }, ...entry });
 }
 
 /** What the tasks that a superstep finishes have done. Call it before their notes are discarded. */
@@ -22,7 +22,7 @@ export function recordTasks(scope: Scope, outcomes: ReadonlyMap<string, Outcome>
 /** With the edges that each task's messages took, answered reviews included. */
 export function withRoutes(history: History, { routes }: Transition): History | undefined {
   const all = { ...history };
-  for (const [task, route] of routes ?? []) all[task] = { ...history[task], ...route };
+  for (const [task, { to, port }] of routes ?? []) all[task] = { to, port, ...history[task] };
   return Object.keys(all).length > 0 ? all : undefined;
 }
 

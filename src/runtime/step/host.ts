@@ -75,8 +75,8 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
   }
 
   return {
-    ...scope.office,
     run: scope.run,
+    ...scope.office,
     services: scope.core.options,
     signal: control.signal,
     within: (name) => createHost(state, `${prefix}${name}/`, within),

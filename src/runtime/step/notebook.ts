@@ -40,7 +40,12 @@ export class TaskNotes {
   }
 
   get log(): LogEntry[] {
-    return Array.from({ length: this.#logged }, (_, index) => this.get<LogEntry>(LOG + index) ?? []).flat();
+    const log: LogEntry[] = [];
+    for (let index = 0; index < this.#logged; index++) {
+      const entry = this.get<LogEntry>(LOG + index);
+      if (entry) log.push(entry);
+    }
+    return log;
   }
 
   /** Each entry is a note of its own, so that adding one does not store the others again. */

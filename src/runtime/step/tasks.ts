@@ -147,7 +147,7 @@ async function runTask(scope: Scope, graph: Graph, work: Work, runGraph: RunGrap
       if (!scope.outermost) logStep(scope, notes, { at, ms: clock.now() - at, span, ...ending });
     };
     try {
-      const outcome = await traceAttempt(scope, { ...which, links: work.links }, (spanId) => {
+      const outcome = await traceAttempt(scope, { links: work.links, ...which }, (spanId) => {
         span = spanId;
         return attempt(scope, work, runGraph);
       });

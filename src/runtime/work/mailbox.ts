@@ -53,7 +53,7 @@ export class Mailbox {
   /** Mail with a delay waits for that long, unless its lane is kicked. */
   put(mail: Mail, delay = 0): Statement {
     const statement = putMail(this.#box, mail, this.#clock.now(), delay);
-    return delay > 0 ? statement : { ...statement, onCommit: () => this.kick(mail.lane) };
+    return delay > 0 ? statement : { onCommit: () => this.kick(mail.lane), ...statement };
   }
 
   /** Behind all that this process has queued. The time alone would not order what is queued in one millisecond. */
