@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { mergeHeld } from "../review/judge.js";
 import { isSuperseded } from "../review/request.js";
 import type { History } from "../store/history.js";
@@ -11,6 +12,7 @@ import { closeRequest, openRequest, setWaiting, withdrawRequests } from "./revie
 import { withRoutes } from "./step/history.js";
 
 const TITLE_LENGTH = 200;
+const OPENED_PER_TURN = 100;
 
 /** Puts a transition into a change: its checkpoint, the requests that open and close, and the run's new status. */
 export async function advance(
@@ -25,7 +27,8 @@ export async function advance(
   if (closing.size > 0) await withdrawRequests(change, ({ task, name }) => closing.has(`${task}/${name}`));
 
   const hadRequests = change.run.requestCount > 0;
-  for (const opened of transition.opened) {
+  for (const [index, opened] of transition.opened.entries()) {
+    if (index > 0 && index % OPENED_PER_TURN === 0) await nextTurn();
     // No card or reminder: people owe nothing here.
     if (opened.request.askOf === "caller") {
       change.audit({ kind: "caller.asked", facts: { step: opened.task } });

@@ -1,10 +1,17 @@
 import { hash } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { crc32 } from "node:zlib";
 import type { Json } from "../workflow/json.js";
 import { Damaged, type Database, type Statement } from "./database.js";
 
 /** Anything shorter stays in its row, where it costs no page of its own. */
 const SMALLEST_PART = 640;
-const ITEMS_PER_CHUNK = 16;
+const LONGEST_CHUNK = 8 * SMALLEST_PART;
+const SHORT_LIST = 16;
+/** Characters of long strings whose digests are remembered, and so which are held in memory with the run. */
+const MOST_REMEMBERED = 32_000_000;
+/** Characters read before Slack's requests get a turn. */
+const READ_PER_TURN = 200_000;
 /** JSON text never holds a raw newline, so one can introduce a reference. */
 const REFERENCE = /\n([\w-]{43})/;
 
@@ -21,8 +28,10 @@ export class Parts {
   readonly #unstored = new Map<string, Statement>();
   readonly #read = new Map<string, string>();
   readonly #packed = new WeakMap<object, string>();
-  /** The long string last packed, since one draft is usually packed several times in a row. */
-  #last: { value: string; json: string; digest: string } | undefined;
+  /** Of long strings. A result is packed into a note, the history, and every checkpoint that still holds it. */
+  readonly #digests = new Map<string, string>();
+  #remembered = 0;
+  #readThisTurn = 0;
 
   constructor(db: Database, runId: string) {
     this.#db = db;
@@ -31,13 +40,7 @@ export class Parts {
 
   /** The text to store for a value. The parts it needs are added to `statements`. */
   pack(value: Json, statements: Statement[]): string {
-    if (typeof value === "string" && value.length >= SMALLEST_PART) {
-      if (this.#last?.value !== value) {
-        const json = JSON.stringify(value);
-        this.#last = { value, json, digest: digestOf(json) };
-      }
-      return this.#cut(this.#last.json, statements, this.#last.digest);
-    }
+    if (typeof value === "string" && value.length >= SMALLEST_PART) return this.#string(value, statements);
     if (value === null || typeof value !== "object" || roomAfter(value, SMALLEST_PART) > 0)
       return this.#cut(JSON.stringify(value), statements);
     const known = this.#packed.get(value);
@@ -63,6 +66,19 @@ export class Parts {
     }
   }
 
+  #string(value: string, statements: Statement[]): string {
+    const known = this.#digests.get(value);
+    if (known) return this.#refer(known, statements);
+    this.#remembered += value.length;
+    if (this.#remembered > MOST_REMEMBERED) {
+      this.#digests.clear();
+      this.#remembered = value.length;
+    }
+    const digest = this.#add(JSON.stringify(value));
+    this.#digests.set(value, digest);
+    return this.#refer(digest, statements);
+  }
+
   #members(object: { [key: string]: Json | undefined }, statements: Statement[]): string[] {
     const members: string[] = [];
     for (const key of Object.keys(object)) {
@@ -72,30 +88,41 @@ export class Parts {
     return members;
   }
 
-  /** Long lists are cut into chunks, so that appending to one does not store it all again. */
+  /** Long lists are cut into chunks, so that adding or removing an item does not store them all again. */
   #list(items: string[], statements: Statement[]): string {
-    if (items.length <= ITEMS_PER_CHUNK) return items.join(",");
+    if (items.length <= SHORT_LIST) return items.join(",");
     const chunks: string[] = [];
-    for (let start = 0; start < items.length; start += ITEMS_PER_CHUNK) {
-      chunks.push(this.#cut(items.slice(start, start + ITEMS_PER_CHUNK).join(","), statements));
+    let chunk = "";
+    for (const item of items) {
+      chunk += chunk ? `,${item}` : item;
+      if (!endsChunk(item, chunk.length)) continue;
+      chunks.push(this.#cut(chunk, statements));
+      chunk = "";
     }
+    if (chunk) chunks.push(this.#cut(chunk, statements));
     return this.#list(chunks, statements);
   }
 
-  #cut(text: string, statements: Statement[], known?: string): string {
-    if (text.length < SMALLEST_PART) return text;
-    const digest = known ?? digestOf(text);
-    if (!this.#stored.has(digest)) {
-      // One statement for each part, so that a commit which needs it several times writes it once.
-      const insert = this.#unstored.get(digest) ?? {
-        sql: "INSERT INTO parts (run_id, digest, text) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        params: [this.#runId, digest, text],
-        onCommit: () => this.#stored.add(digest) && this.#unstored.delete(digest),
-      };
-      if (!this.#unstored.has(digest)) this.size += text.length;
-      this.#unstored.set(digest, insert);
-      statements.push(insert);
-    }
+  #cut(text: string, statements: Statement[]): string {
+    return text.length < SMALLEST_PART ? text : this.#refer(this.#add(text), statements);
+  }
+
+  /** Returns the part's digest. It has one statement, so that a commit which needs it several times writes it once. */
+  #add(text: string): string {
+    const digest = digestOf(text);
+    if (this.#stored.has(digest) || this.#unstored.has(digest)) return digest;
+    this.size += text.length;
+    this.#unstored.set(digest, {
+      sql: "INSERT INTO parts (run_id, digest, text) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+      params: [this.#runId, digest, text],
+      onCommit: () => this.#stored.add(digest) && this.#unstored.delete(digest),
+    });
+    return digest;
+  }
+
+  #refer(digest: string, statements: Statement[]): string {
+    const insert = this.#unstored.get(digest);
+    if (insert) statements.push(insert);
     return `\n${digest}`;
   }
 
@@ -117,8 +144,18 @@ export class Parts {
     if (!row || digestOf(row.text) !== digest) throw new Damaged(what);
     this.#stored.add(digest);
     this.size += row.text.length;
+    this.#readThisTurn += row.text.length;
+    if (this.#readThisTurn > READ_PER_TURN) {
+      this.#readThisTurn = 0;
+      await nextTurn();
+    }
     return row.text;
   }
+}
+
+/** The items decide where a chunk ends, and not their places, which all shift when one is removed. */
+function endsChunk(item: string, length: number): boolean {
+  return length >= LONGEST_CHUNK || (length >= SMALLEST_PART && crc32(item.slice(0, 100)) % 4 === 0);
 }
 
 /** Roughly what is left of `room` after the value's JSON. It stops looking once there is none. */

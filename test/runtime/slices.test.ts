@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { executor, inThread, openRuntime, workflow } from "countersign";
+import { executor, humanReview, inThread, openRuntime, workflow } from "countersign";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { layOutChanges, layOutPages } from "../../src/slack/text/layout.js";
 import { markdownPages } from "../../src/slack/text/markdown.js";
 import { emptyHead, insertRow, rowAfter, WORKSPACE } from "../../src/store/audit.js";
+import { Parts } from "../../src/store/parts.js";
 import { openSqlite } from "../../src/store/sqlite/index.js";
 import { tempDir } from "../support/runtime.js";
 
@@ -91,6 +92,43 @@ test("a thread that ends without a result says so at once", async () => {
   const file = join(tempDir(), "work.mjs");
   writeFileSync(file, "export const forget = () => new Promise(() => {});");
   await expect(inThread(pathToFileURL(file), "forget", [])).rejects.toThrow('"forget" exited with code 0');
+});
+
+test("a large value is not read in one turn", async () => {
+  const { counts, note } = tally();
+  const db = openSqlite(":memory:", "driver");
+  onTestFinished(() => db.close());
+  const [texts, statements] = [Array.from({ length: 100 }, (_, n) => `${n}`.padEnd(10_000)), []];
+  const packed = new Parts(db, "run").pack(texts, statements);
+  await db.commit(statements);
+  const counting = { query: (...query) => note() ?? db.query(...query) };
+  expect(await new Parts(counting, "run").unpack(packed, "It")).toEqual(texts);
+  expect(counts.length).toBeGreaterThan(2);
+});
+
+test("many reviews do not all open in one turn", async () => {
+  const { counts, note } = tally();
+  const split = executor({
+    id: "split",
+    input: z.null(),
+    sends: z.number(),
+    run: (_, ctx) => void Array.from({ length: 300 }, (_, n) => ctx.send(n)),
+  });
+  const review = humanReview({ id: "review", subject: z.number(), show: (n) => ({ title: "One", body: `${n}` }) });
+  const flow = workflow({ name: "many", start: split }).edge(split, review).build();
+  // The settings are read once or more for each review that opens.
+  const settings = {
+    many: {
+      get review() {
+        return note() ?? {};
+      },
+    },
+  };
+  const runtime = await openRuntime({ database: ":memory:", workflows: [flow], settings });
+  onTestFinished(() => runtime.close({ grace: 0 }));
+  const { requests } = await runtime.settled((await runtime.start("many", null, { by: "ana" })).id);
+  expect(requests).toHaveLength(300);
+  expect(counts.filter((count) => count >= 50).length).toBeGreaterThanOrEqual(3);
 });
 
 test("a long audit chain is not read in one turn", async () => {

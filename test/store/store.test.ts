@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { humanReview, StepError, workflow } from "countersign";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
@@ -162,5 +162,42 @@ describe("parts", () => {
     await db.commit(first);
     parts.pack([...list, { role: "user", content: "one more" }], second);
     expect(second.map(({ params }) => params[2]).join("").length).toBeLessThan(1500);
+  });
+
+  test.each([0, 777])("removing item %i of a long list stores little of the rest again", async (place) => {
+    const db = await connect(await newDatabase(), "driver");
+    const parts = new Parts(db, "run");
+    const list = Array.from({ length: 2000 }, (_, visit) => ({
+      node: "review",
+      visit,
+      open: ["review"],
+      parked: true,
+    }));
+    const [first, second] = [[], []];
+    parts.pack(list, first);
+    await db.commit(first);
+    const shorter = list.toSpliced(place, 1);
+    const text = parts.pack(shorter, second);
+    await db.commit(second);
+    expect(second.map(({ params }) => params[2]).join("").length + text.length).toBeLessThan(8000);
+    expect(await new Parts(db, "run").unpack(text, "It")).toEqual(shorter);
+  });
+
+  test("the long strings of a growing list are each encoded once", () => {
+    const parts = new Parts(open().db, "run");
+    const list = Array.from({ length: 50 }, (_, n) => `${n}`.padEnd(2000));
+    const stringify = vi.spyOn(JSON, "stringify");
+    onTestFinished(() => stringify.mockRestore());
+    for (const length of list.keys()) parts.pack(list.slice(0, length + 1), []);
+    expect(stringify.mock.calls.map(([value]) => value)).toEqual(list);
+  });
+
+  test("a long string whose first commit was never made is stored by the next", async () => {
+    const db = await connect(await newDatabase(), "driver");
+    const [parts, long, statements] = [new Parts(db, "run"), "word ".repeat(1000), []];
+    parts.pack(long, []);
+    const text = parts.pack(long, statements);
+    await db.commit(statements);
+    expect(await new Parts(db, "run").unpack(text, "It")).toBe(long);
   });
 });
