@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { Conflict, type Database, type Statement } from "../store/database.js";
 import { type RunStore, runStore } from "../store/run-store.js";
-import { findRunIfChanged, type NewRun, newRun, saveRun } from "../store/runs.js";
+import { findRunIfChanged, hasEnded, type NewRun, newRun, saveRun } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { Change, type Snapshot } from "./change.js";
 import type { Clock } from "./clock.js";
 
 const RECENT_RUNS = 256;
-/** In characters of content. A larger run is read again when it is answered. */
+/** In characters of content. A larger run is read again for each answer. */
 const LARGEST_RECENT = 32_000;
 
 export interface LedgerHooks {
@@ -36,7 +36,7 @@ export class UnknownRun extends CountersignError {
   }
 }
 
-/** The only way to change a run. It holds the runs that someone is working on, and the last few that began to wait. */
+/** The only way to change a run. It holds the runs that someone is working on, and the last few open ones that were. */
 export class Ledger {
   readonly #db: Database;
   readonly #clock: Clock;
@@ -162,7 +162,7 @@ export class Ledger {
     if (--kept.users > 0) return;
     const { runId, parts } = kept.store;
     this.#kept.delete(runId);
-    if (kept.snapshot?.run.status !== "waiting" || parts.size > LARGEST_RECENT) return;
+    if (!kept.snapshot || hasEnded(kept.snapshot.run.status) || parts.size > LARGEST_RECENT) return;
     kept.isDoubtful = true;
     this.#recent.set(runId, kept);
   }

@@ -204,10 +204,11 @@ export async function findRun(db: Database, id: string): Promise<Run | undefined
   return (await selectRuns(db, "WHERE id = ?", [id]))[0];
 }
 
-/** Nothing, if the run is as `known`. After a failover, one version number can have stood for two commits. */
+/** Nothing, if the run is as `known`. Tries are forgiven with no new version, and a failover can repeat a version. */
 export async function findRunIfChanged(db: Database, id: string, known?: Run): Promise<Run | undefined> {
-  const { version = 0, auditHead = "" } = known ?? {};
-  return (await selectRuns(db, "WHERE id = ? AND (version <> ? OR audit_head <> ?)", [id, version, auditHead]))[0];
+  const { version = 0, tries = 0, auditHead = "" } = known ?? {};
+  const clauses = "WHERE id = ? AND (version, tries, audit_head) <> (?, ?, ?)";
+  return (await selectRuns(db, clauses, [id, version, tries, auditHead]))[0];
 }
 
 /** The condition of the indexes that hold only programs' runs. A query has to repeat it to use them. */
