@@ -64,6 +64,17 @@ test("a replica that lacks a workflow leaves what people type to one that can cl
   expect([stored.includes("Mention nothing"), stored.includes("a secret")]).toEqual([true, false]);
 });
 
+test("through the library, such a replica refuses typed text and takes an approval", async () => {
+  const t = await testReplicas();
+  const [lacking, fresh] = [await t.add([]), await t.add(releases().older)];
+  const { id, requests } = await waiting(fresh);
+  const rejection = lacking.respond(requests[0].id, { decision: "reject", feedback: "a secret", by: "ben" });
+  await expect(rejection).rejects.toMatchObject({ code: "other-replica" });
+  expect(await storedIn(t.database)).not.toContain("a secret");
+  expect(await lacking.respond(requests[0].id, APPROVE)).toEqual({ accepted: true });
+  expect((await lacking.settled(id)).outputs).toEqual(["Hello"]);
+});
+
 test("an approval that reaches older code goes on through the newer code's node", async () => {
   const t = await testReplicas();
   const { older, newer } = releases();

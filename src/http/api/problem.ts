@@ -40,6 +40,7 @@ const STATUS_OF: Record<string, number> = {
   "not-storable": 422,
   damaged: 500,
   closed: 503,
+  "other-replica": 503,
 };
 
 export function stopping(): Problem {

@@ -28,6 +28,7 @@ import type { Core } from "../core.js";
 import { UnknownRun } from "../ledger.js";
 import { traceDecision } from "../tracing.js";
 import { watchCaller } from "./awaiting-caller.js";
+import { cleanerOf } from "./cleaner.js";
 import { actorFor } from "./people.js";
 import { closeRequest, saveOpenRequest, saveRequest } from "./requests.js";
 
@@ -68,7 +69,7 @@ export async function respond(core: Core, requestId: string, input: Response, vi
   const { runId = "", ordinal = 0 } = parseRequestId(requestId) ?? {};
 
   async function decide(change: Change): Promise<Verdict> {
-    const clean = core.graphs.get(change.run.workflow)?.clean;
+    const clean = await cleanerOf(core, change.run);
     const answer = answerOf(clean ? cleanResponse(response, clean) : response, change.now);
     const ruling = await rule(core, change, ordinal, answer, {
       digest: response.digest,

@@ -5,6 +5,7 @@ import { answer } from "../../workflow/superstep.js";
 import { advance } from "../advance.js";
 import type { Change } from "../change.js";
 import type { Core } from "../core.js";
+import { cleanerOf } from "./cleaner.js";
 import { renewBudget } from "./requests.js";
 
 /** Answers the first question that is put to the caller. What is put to people has a request, and is passed over. */
@@ -19,7 +20,7 @@ export async function supply(core: Core, change: Change, given: unknown, by: str
   if (!asked || (run.status !== "waiting" && run.status !== "running"))
     throw new CountersignError("not-asked", "This run is not waiting for its caller.");
 
-  const value = cleanStrings(storable(given, "The answer"), core.graphs.get(run.workflow)?.clean ?? String);
+  const value = cleanStrings(storable(given, "The answer"), (await cleanerOf(core, run)) ?? String);
   change.audit({ kind: "caller.answered", actor: by, facts: { step: asked.task, digest: digestOf(value) } });
   renewBudget(change);
   const answered = answer(checkpoint, asked.task, asked.name, { decision: "answer", value, by });
