@@ -19,6 +19,13 @@ test("replicas that start together on an empty database migrate it once, and all
   expect(await replicas[3].answer(run.requests[0], "approve")).toMatchObject({ status: "completed" });
 });
 
+test("a replica that is closed while it starts leaves no worker behind", async () => {
+  const db = await openDatabase(await newDatabase(), "driver");
+  await db.fleet.join(0, () => {});
+  await db.close();
+  await expect(db.fleet.queue("late", 1, async () => {})).rejects.toThrow("the database is closed");
+});
+
 test("a user that only owns its database needs no other right", async () => {
   await onServer(`ALTER ROLE ${GUARDED} PASSWORD '${PASSWORD}'`);
   const url = Object.assign(new URL(await newPostgres(`OWNER ${GUARDED}`)), { username: GUARDED, password: PASSWORD });

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { runMigrations } from "bullmq";
 import type { Pool } from "pg";
 import type { Json } from "../../workflow/json.js";
-import type { Statement } from "../database.js";
+import { type Statement, StorageError } from "../database.js";
 import type { Fleet, Work, WorkQueue } from "../fleet.js";
 import { Announcements } from "./announcements.js";
 import { JobQueue } from "./job-queue.js";
@@ -25,6 +25,7 @@ export class PostgresFleet implements Fleet {
   readonly #announcements = new Announcements();
   readonly #queues = new Map<string, JobQueue>();
   #edition = 0;
+  #isClosed = false;
   #onError: (error: unknown) => void = () => {};
 
   constructor(url: string, store: Store) {
@@ -50,6 +51,8 @@ export class PostgresFleet implements Fleet {
   }
 
   async queue(name: string, atOnce: number, work: Work): Promise<WorkQueue> {
+    // A stop can overtake the start. A worker on an ended pool would fail without pause, and starve the event loop.
+    if (this.#isClosed) throw new StorageError("the database is closed");
     const queue = new JobQueue({
       name,
       atOnce,
@@ -90,6 +93,7 @@ export class PostgresFleet implements Fleet {
 
   /** Jobs that cannot be handed back in time go to the other replicas when their locks run out. */
   async close(): Promise<void> {
+    this.#isClosed = true;
     this.#announcements.close();
     const closed = Promise.allSettled([...this.#queues.values()].map((queue) => queue.close()));
     await Promise.race([closed.then(() => this.#pool.end()), delay(CLOSE_WITHIN, undefined, { ref: false })]);
