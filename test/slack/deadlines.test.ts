@@ -70,14 +70,18 @@ describe("after downtime", () => {
     const t = await testSlack({
       review: { approvers: ["U0BEN"], remindAfter: "4h", escalateAfter: "1d", escalateTo: ["U0DEV"] },
     });
-    for (let n = 0; n < 20; n++) await t.draft(`topic ${n}`);
+    for (let n = 0; n < 20; n++) {
+      await t.draft(`topic ${n}`);
+      await t.after(1000);
+    }
     await t.stop();
     t.clock.advance(3 * DAY);
-    await t.start();
+    await t.done(t.start());
     await t.after(61_000);
     const [digest, ...others] = t.cards().slice(20);
     expect([others, t.cards().flatMap(t.thread)]).toEqual([[], []]);
     expect(textOf(digest)).toMatch(/20 requests are still waiting.*topic 0.*escalated.*And 5 more/s);
+    expect(textOf(digest).match(/topic \d+/g)).toEqual(Array.from({ length: 15 }, (_, n) => `topic ${n}`));
     expect(digest.pings).toEqual(["U0DEV", "U0BEN"]);
   });
 

@@ -68,7 +68,7 @@ export async function foldDeadlines(desk: Desk, first: StoredMail): Promise<void
   ]);
 }
 
-/** One item for each request, however many of its deadlines fired. */
+/** One item for each request, however many of its deadlines fired. The longest wait is first, since a digest is cut short. */
 async function itemsIn({ engine, bot }: Desk, notices: DeadlineNotice[]): Promise<Item[]> {
   const items = new Map<string, Item>();
   for (const notice of notices) {
@@ -91,7 +91,7 @@ async function itemsIn({ engine, bot }: Desk, notices: DeadlineNotice[]): Promis
       expired: notice.event === "expiry",
     });
   }
-  return [...items.values()];
+  return [...items.values()].sort((a, b) => a.request.waitingSince - b.request.waitingSince);
 }
 
 type Pair = [string, Item];
