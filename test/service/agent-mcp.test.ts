@@ -84,7 +84,8 @@ describe.each([
 
   test("an approved call that times out has an unknown outcome", async () => {
     const slow = call("demo_trigger-long-running-operation", { duration: 60, steps: 1 });
-    const t = await hosted({ tools: tools({ timeout: "3s" }) }, [slow]);
+    // The same time has to do for starting the server.
+    const t = await hosted({ tools: tools({ timeout: address === stdio ? "10s" : "3s" }) }, [slow]);
     const run = await t.answer((await t.start("Go")).requests[0], "approve");
     expect([run.stall.cause, t.model.requests.length]).toEqual(["effect-unknown", 1]);
   });
@@ -117,8 +118,12 @@ test("no stdio server is left while a run waits, and a rejection starts none", a
 test("every HTTP session is ended", async () => {
   await helper({ tools: [mcpTools({ name: "demo", ...http })] }).run("Go", { model: scriptedModel(["Hi."]) });
   const ids = (pattern) => [...log.matchAll(pattern)].map(([, id]) => id).sort();
-  await expect.poll(() => ids(/termination request for session (\S+)/g)).toEqual(ids(/initialized with ID: (\S+)/g));
-  expect(ids(/initialized with ID: (\S+)/g)).not.toEqual([]);
+  // The server's log may be behind its answers.
+  await vi.waitFor(() => {
+    const begun = ids(/initialized with ID: (\S+)/g);
+    expect(begun).not.toEqual([]);
+    expect(ids(/termination request for session (\S+)/g)).toEqual(begun);
+  }, 20_000);
 });
 
 test("a server that cannot be reached is named, without its words", async () => {

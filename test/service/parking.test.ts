@@ -11,8 +11,8 @@ test("a run that crashes the process every time is parked, and the slow runs bes
   const statuses = async () => Object.fromEntries((await listed()).map(({ title, status }) => [title, status]));
   await w.start();
   // The oldest run goes first after a crash, so one is older than the culprit and one is newer.
-  await w.ana.command(GENERAL, "/countersign run fragile before");
-  await Promise.all(["poison", "after"].map((input) => w.ana.command(GENERAL, `/countersign run fragile ${input}`)));
+  for (const input of ["before", "poison", "after"]) await w.ana.command(GENERAL, `/countersign run fragile ${input}`);
+  writeFileSync(`${w.cwd}/armed`, "");
 
   const parked = w.cardSaying("the run is parked");
   const exits = [];

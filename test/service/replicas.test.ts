@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { textOf } from "../../src/sandbox/slack/index.js";
-import { requestOn, runOn } from "../endurance/load.js";
+import { jobIn, requestOn, runOn } from "../endurance/load.js";
 import { gate } from "../support/runtime.js";
 import { startReplicas } from "./support/replicas.js";
 
@@ -89,10 +89,13 @@ describe("three replicas in HTTP mode", () => {
 
   test("a second card, posted by one that was frozen, is removed", async () => {
     const { channel } = r.teams[0];
-    const post = r.slack.fault("chat.postMessage", { hold: "before", times: 1, when: (to) => to.channel === channel });
+    const job = r.nextJob();
+    // An earlier test's run may still have something to say in this channel.
+    const isItsCard = (message) => message.channel === channel && jobIn(textOf(message)) === job;
+    const post = r.slack.fault("chat.postMessage", { hold: "before", times: 1, when: isItsCard });
     const started = await r.start("draft");
     await r.slack.until(() => post.hits);
-    const wake = r.freeze(r.senderOf(`channel=${channel}`, "blocks="));
+    const wake = r.freeze(r.senderOf(`channel=${channel}`, `job${job}`));
     const card = await r.card(started);
     // Of the two, the first to be recorded stays.
     const recorded = () => r.sql("SELECT 1 FROM countersign.posts WHERE channel = $1 AND ts = $2", channel, card.ts);
