@@ -220,28 +220,28 @@ describe("afterwards", () => {
     expect(await s.runtime.settled(id)).toMatchObject({ status: "stalled", requests: [] });
   });
 
-  test.each([
-    ["is released", false, { refunded: 0, reserved: 0 }, "was not made"],
-    ["is kept if Stripe made the refund", true, { refunded: 10_000, reserved: 0 }, "did reach Stripe"],
-  ])("the reservation of a cancelled run %s", async (_, arrives, standing, says) => {
+  async function cancelledInDoubt() {
     const s = await shop({ stripe: true });
     s.stripe.before = onPost(() => 500);
     await s.ticket();
     const { id, requests } = await s.run();
     await s.approve();
     await s.runtime.cancel(id, { by: "U0BEN" });
+    return { s, requests };
+  }
+
+  test.each([
+    ["is released", false, { refunded: 0, reserved: 0 }, "was not made"],
+    ["is kept if Stripe made the refund", true, { refunded: 10_000, reserved: 0 }, "did reach Stripe"],
+  ])("the reservation of a cancelled run %s", async (_, arrives, standing, says) => {
+    const { s, requests } = await cancelledInDoubt();
     if (arrives) s.stripe.refund("ch_1", 10_000, { metadata: { countersign_approval: requests[0].id } });
     await s.after(3_600_000);
     expect([await s.show(), s.told()]).toMatchObject([standing, expect.stringContaining(says)]);
   });
 
   test("a late look at Stripe does not release a refund that another replica has since found paid", async () => {
-    const s = await shop({ stripe: true });
-    s.stripe.before = onPost(() => 500);
-    await s.ticket();
-    const { id, requests } = await s.run();
-    await s.approve();
-    await s.runtime.cancel(id, { by: "U0BEN" });
+    const { s, requests } = await cancelledInDoubt();
     const office = { ...officeFor(s.app.engine, "refund"), tell: async () => {} };
     const frozen = gate();
     const late = followRefunds({ ...office, tell: () => frozen.pass() });

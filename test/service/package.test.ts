@@ -63,6 +63,17 @@ async function runsTheCycle(cwd, command) {
   expect(sandbox.server.logs().at(-1).msg).toBe("Stopped");
 }
 
+/** These load their modules and fonts by path, in a worker thread. */
+async function makesDocuments(cwd) {
+  const script = `
+    const { renderDocument } = await import("./node_modules/countersign/dist/workflows/draft/documents/index.js");
+    for (const format of ["docx", "pdf"]) {
+      const { content } = await renderDocument(format, { title: "Launch", text: "We launch 🚀", date: new Date() });
+      console.log(Buffer.from(content).toString("latin1", 0, 2));
+    }`;
+  expect(await succeed([process.execPath, "--input-type=module", "--eval", script], cwd)).toBe("PK\n%P\n");
+}
+
 test(
   "the packed package is sound, and its app, the documented example and a new project work",
   INSTALLING,
@@ -75,6 +86,7 @@ test(
     await isFitToPublish(tarball);
     const cwd = await installedFrom(tarball);
     await runsTheCycle(cwd, [...NPX, "start"]);
+    await makesDocuments(cwd);
 
     const [, ...tools] = /npm (install --save-dev .*)/.exec(await succeed([...NPX, "init"], cwd))[0].split(" ");
     await succeed(["npm", ...tools, "--no-audit", "--no-fund"], cwd);
