@@ -31,7 +31,7 @@ function copy(item: unknown, path: Path, what: string): Json {
   for (const key of Object.keys(result)) {
     const member = result[key];
     if (member === undefined) delete result[key];
-    else if (typeof member !== "string") result[key] = copyAt(key, member, path, what);
+    else if (typeof member !== "string" || path.length === MAX_DEPTH) result[key] = copyAt(key, member, path, what);
   }
   return result as JsonObject;
 }

@@ -190,6 +190,7 @@ describe("values", () => {
     [{ ids: new Set() }, "a Set at ids"],
     [{ cents: 1n }, "a bigint at cents"],
     [cyclic, "a cycle"],
+    [JSON.parse(`${'{"a":'.repeat(101)}"text"${"}".repeat(101)}`), "a cycle or more than 100 levels"],
   ])("what would not come back the same is refused when it is sent (%#)", async (value, problem) => {
     const sender = step("sender", () => value);
     await expect(outputs(from(sender).edge(sender, pass("next")), 1)).rejects.toThrow(
