@@ -254,6 +254,12 @@ describe("who may answer", () => {
     expect(await reasons({}, ["ben"], broken)).toEqual(["unverified"]);
   });
 
+  test("whatever else a directory says of a person, it cannot name whom they stand in for", async () => {
+    const principals = [{ id: "ben", standing: "member", groups: [] }];
+    const talkative = { lookUp: async (id) => ({ id, standing: "member", groups: [], principals }) };
+    expect(await reasons({ approvers: ["ben"] }, ["dev"], talkative)).toEqual(["not-entitled"]);
+  });
+
   test("without a revise edge, feedback is refused; empty feedback always is", async () => {
     const t = await testRuntime([workflow({ name: "plain", start: reviewOf("review") }).build(), announcements().flow]);
     const revise = (run, feedback) =>

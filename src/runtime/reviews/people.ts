@@ -13,11 +13,16 @@ export async function lookUp({ options }: Core, id: string, among: readonly stri
 /** A person as they are right now, with those they stand in for on this request. */
 export async function actorFor(core: Core, request: RequestHead, id: string): Promise<Actor> {
   const among = namedIn(request.policy);
-  if (among.length === 0) return { principals: [], ...(await lookUp(core, id, among)) };
+  if (among.length === 0) return asActor(await lookUp(core, id, among), []);
   const handing = request.handovers.filter(({ to }) => to === id).map(({ from }) => from);
   const principals = new Set([...handing, ...(await principalsOf(core.db, id, core.clock.now()))]);
   const [person, ...others] = await Promise.all([id, ...principals].map((each) => lookUp(core, each, among)));
-  return { principals: others, ...(person as Person) };
+  return asActor(person as Person, others);
+}
+
+/** A directory's answer may hold more than was asked for. */
+function asActor({ id, standing, groups }: Person, principals: Person[]): Actor {
+  return { id, standing, groups, principals };
 }
 
 /** Whom to tell that the request waits: those it names, and whoever stands in for one of them. Unset: any member. */
