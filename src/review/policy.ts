@@ -29,6 +29,7 @@ export interface Person {
 
 const REMIND_AFTER = DAY;
 
+/** It shares no list with the settings, which their owner may change while a request is open. */
 export function policyFor({ review = {}, tiers = [] }: WorkflowSettings, amount?: Money): Policy {
   const tier = amount && tierFor(review, tiers, amount);
   const stages = stagesOf(review, tier);
@@ -39,10 +40,10 @@ export function policyFor({ review = {}, tiers = [] }: WorkflowSettings, amount?
     tier: tier?.above,
     selfApproval: review.selfApproval,
     editorApproval: review.editorApproval,
-    standIns: amount && (review.standIns ?? []),
+    standIns: amount && [...(review.standIns ?? [])],
     remindAfter: span(review.remindAfter ?? REMIND_AFTER),
     escalateAfter: span(review.escalateAfter),
-    escalateTo: review.escalateTo,
+    escalateTo: review.escalateTo?.slice(),
     expireAfter: span(review.expireAfter),
   };
 }
@@ -75,7 +76,7 @@ export function stagesOf(review: Signatories, tier?: Signatories): Stage[] {
   const written = tier?.stages ?? review.stages ?? [{ approvers: review.approvers, quorum: review.quorum }];
   return written.map(({ name, approvers, quorum = 1 }, index) => {
     const changes = index === written.length - 1 ? tier : undefined;
-    return { name, approvers: changes?.approvers ?? approvers, quorum: changes?.quorum ?? quorum };
+    return { name, approvers: (changes?.approvers ?? approvers)?.slice(), quorum: changes?.quorum ?? quorum };
   });
 }
 

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { Conflict, type Database, type Statement } from "../store/database.js";
+import { roomAfter } from "../store/parts.js";
 import { type RunStore, runStore } from "../store/run-store.js";
-import { findRunIfChanged, hasEnded, type NewRun, newRun, saveRun } from "../store/runs.js";
+import { findRunIfChanged, type NewRun, newRun, saveRun } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { Change, type Snapshot } from "./change.js";
 import type { Clock } from "./clock.js";
@@ -10,6 +11,8 @@ import type { Clock } from "./clock.js";
 const RECENT_RUNS = 256;
 /** In characters of content. A larger run is read again for each answer. */
 const LARGEST_RECENT = 32_000;
+/** What is stored once can be in a snapshot any number of times. A draft is usually there four times. */
+const LARGEST_SNAPSHOT = 4 * LARGEST_RECENT;
 
 export interface LedgerHooks {
   beforeCommit(change: Change): void;
@@ -160,10 +163,17 @@ export class Ledger {
 
   #release(kept: KeptRun): void {
     if (--kept.users > 0) return;
-    const { runId, parts } = kept.store;
+    const { runId } = kept.store;
     this.#kept.delete(runId);
-    if (!kept.snapshot || hasEnded(kept.snapshot.run.status) || parts.size > LARGEST_RECENT) return;
+    if (!isWorthKeeping(kept)) return;
     kept.isDoubtful = true;
     this.#recent.set(runId, kept);
   }
+}
+
+/** Not a stalled run: if the database failed over, it may have lost parts that the store takes for saved. */
+function isWorthKeeping({ snapshot, store }: KeptRun): boolean {
+  const status = snapshot?.run.status;
+  if (status !== "running" && status !== "waiting") return false;
+  return store.parts.size <= LARGEST_RECENT && roomAfter(snapshot, LARGEST_SNAPSHOT) > 0;
 }

@@ -175,8 +175,12 @@ export class Runtime {
 
   /** What each step was given and did, in the order in which they finished. The unfinished ones come last. */
   async steps(id: string): Promise<Step[]> {
-    const { run, store } = await this.#open.ledger.change(id, (change) => change);
-    return describeSteps(store, run);
+    const { ledger } = this.#open;
+    // The ledger weighs a run when it lets go of it, which has to be after all this has been read.
+    return ledger.keepInMemory(id, async () => {
+      const { run, store } = await ledger.change(id, (change) => change);
+      return describeSteps(store, run);
+    });
   }
 
   /** Starts a new run from a checkpoint of this one, which is cancelled if it is still open. */

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { crc32 } from "node:zlib";
-import type { Json } from "../workflow/json.js";
+import type { Json, JsonObject } from "../workflow/json.js";
 import { Damaged, type Database, type Statement } from "./database.js";
 
 /** Anything shorter stays in its row, where it costs no page of its own. */
@@ -20,7 +20,7 @@ const REFERENCE = /\n([\w-]{43})/;
  * digest, and a reference stands in its place. Reading checks every digest. Values must not be mutated once packed.
  */
 export class Parts {
-  /** Characters in the parts that it has written or read. */
+  /** Characters in the parts that it has written, and in all that those it has read stand for. */
   size = 0;
   readonly #db: Database;
   readonly #runId: string;
@@ -131,11 +131,16 @@ export class Parts {
     const pieces = text.split(REFERENCE);
     for (let index = 1; index < pieces.length; index += 2) {
       const digest = pieces[index] as string;
-      const expanded = this.#read.get(digest) ?? (await this.#expand(await this.#load(digest, what), what));
-      this.#read.set(digest, expanded);
-      pieces[index] = expanded;
+      pieces[index] = this.#read.get(digest) ?? (await this.#readPart(digest, what));
     }
     return pieces.reduce((text, piece) => text + piece);
+  }
+
+  async #readPart(digest: string, what: string): Promise<string> {
+    const expanded = await this.#expand(await this.#load(digest, what), what);
+    this.#read.set(digest, expanded);
+    this.size += expanded.length;
+    return expanded;
   }
 
   async #load(digest: string, what: string): Promise<string> {
@@ -143,7 +148,6 @@ export class Parts {
     const [row] = await this.#db.query<{ text: string }>(sql, [this.#runId, digest]);
     if (!row || digestOf(row.text) !== digest) throw new Damaged(what);
     this.#stored.add(digest);
-    this.size += row.text.length;
     this.#readThisTurn += row.text.length;
     if (this.#readThisTurn > READ_PER_TURN) {
       this.#readThisTurn = 0;
@@ -159,13 +163,13 @@ function endsChunk(item: string, length: number): boolean {
 }
 
 /** Roughly what is left of `room` after the value's JSON. It stops looking once there is none. */
-function roomAfter(value: Json | undefined, room: number): number {
+export function roomAfter(value: unknown, room: number): number {
   if (typeof value === "string") return room - value.length - 3;
   if (value === null || typeof value !== "object") return room - 5;
   let left = room - 2;
   if (Array.isArray(value))
     for (let index = 0; index < value.length && left > 0; index++) left = roomAfter(value[index], left);
-  else for (const key in value) if (left > 0) left = roomAfter(value[key], left - key.length - 3);
+  else for (const key in value) if (left > 0) left = roomAfter((value as JsonObject)[key], left - key.length - 3);
   return left;
 }
 

@@ -1,14 +1,16 @@
+import { humanReview, workflow } from "countersign";
 import { fakeClock } from "countersign/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { Engine } from "../../src/runtime/engine.js";
 import { Runtime } from "../../src/runtime/runtime.js";
-import { connect, newDatabase, sql } from "../support/database.js";
-import { announcements } from "../support/runtime.js";
+import { connect, failWrites, newDatabase, sql } from "../support/database.js";
+import { announcements, refunds, reviewOf, step, testRuntime } from "../support/runtime.js";
 
 /** A server whose reads are watched, and another process that only asks for changes. */
-async function twoProcesses() {
+async function twoProcesses(flow = announcements().flow) {
   const database = await newDatabase();
-  const options = { workflows: [announcements().flow], clock: fakeClock() };
+  const options = { workflows: [flow], clock: fakeClock() };
   const db = await connect(database, "driver");
   const engine = new Engine(db, options);
   await engine.drive({ poll: false });
@@ -20,7 +22,7 @@ async function twoProcesses() {
     server,
     other: new Runtime(new Engine(await connect(database), options)),
     async start(topic) {
-      const { id } = await server.start("announce", topic, { by: "ana" });
+      const { id } = await server.start(flow.name, topic, { by: "ana" });
       const run = await server.settled(id);
       await engine.idle();
       return run;
@@ -37,6 +39,22 @@ test("a run that has just begun to wait costs one read, and a large one is not h
   const t = await twoProcesses();
   expect(await t.readsFor(await t.start("small"))).toBe(1);
   expect(await t.readsFor(await t.start("large ".repeat(10_000)))).toBeGreaterThan(1);
+});
+
+const REPEATS = Array(100).fill("the same ".repeat(500));
+
+test("nor is one that is small only in the database, which stores what it repeats once", async () => {
+  const review = humanReview({ id: "review", subject: z.any(), show: () => ({ title: "Many", body: "" }) });
+  const t = await twoProcesses(workflow({ name: "repeats", start: review }).build());
+  expect(await t.readsFor(await t.start(REPEATS))).toBeGreaterThan(1);
+});
+
+test.each(["steps", "checkpoints"])("nor one whose large %s have just been read", async (past) => {
+  const count = step("count", (list) => list.length);
+  const t = await twoProcesses(workflow({ name: "past", start: count }).edge(count, reviewOf("review")).build());
+  const run = await t.start(REPEATS);
+  await t.server[past](run.id);
+  expect(await t.readsFor(run)).toBeGreaterThan(1);
 });
 
 test("only the last 256 are held", async () => {
@@ -64,4 +82,56 @@ test("the same version with another history, as after a failover, is read afresh
   const { id } = await t.start("one");
   await sql(t.database, "UPDATE runs SET title = 'on the standby', audit_head = 'another'");
   expect((await t.server.getRun(id)).title).toBe("on the standby");
+});
+
+test("after a failure, what a failover may have lost is stored again", async () => {
+  const text = "word ".repeat(1000);
+  const write = step("write", async (_, ctx) => {
+    await ctx.remember("text", () => text);
+    // This saves the first result.
+    await ctx.remember("more", () => 1);
+    return text;
+  });
+  const t = await testRuntime([workflow({ name: "long", start: write }).edge(write, reviewOf("review")).build()]);
+  const mend = await failWrites(t.database, "INSERT", "checkpoints", "NEW.step > 0");
+  const { id } = await t.start(null);
+  await mend();
+  for (const table of ["notes", "parts"]) await t.sql(`DELETE FROM ${table}`);
+  await t.retry(id);
+  await t.restart();
+  expect(await t.runtime.getRun(id)).toMatchObject({ status: "waiting", requests: [{ subject: text }] });
+});
+
+test("settings that are changed in place do not reach a request that is open", async () => {
+  const review = { approvers: ["ben"], standIns: ["chloe"], escalateAfter: "1d", escalateTo: ["head"] };
+  const { flow, paid } = refunds();
+  const t = await testRuntime([flow], { settings: { refund: { review } } });
+  const { requests } = await t.start({ value: 5, currency: "USD" });
+  await t.runtime.setStandIn("ben", { standIn: "dev", until: new Date(t.clock.now() + 1000) });
+  for (const list of [review.approvers, review.standIns, review.escalateTo]) list.push("dev");
+
+  const approval = await t.runtime.respond(requests[0].id, { decision: "approve", by: "dev" });
+  expect([approval.reason, paid]).toEqual(["not-entitled", []]);
+  await t.answer(requests[0], "approve");
+  expect(await t.sql("SELECT 1 FROM requests WHERE progress LIKE ?", '%"dev"%')).toEqual([]);
+});
+
+test("what a caller does to the stall that it was shown does not reach the run", async () => {
+  const fail = step("fail", () => Promise.reject(new Error("No luck")));
+  const t = await testRuntime([workflow({ name: "fails", start: fail }).build()]);
+  const { id } = await t.start(null);
+  const translating = t.runtime.getRun(id).then(({ stall }) => Object.assign(stall, { message: "Kein Glück" }));
+  // Calls that overlap share the run in memory.
+  const [, { stall }] = await Promise.all([translating, t.runtime.getRun(id)]);
+  expect(stall.message).toContain("No luck");
+});
+
+test("damage to the rows of a run that is in memory does not change what is approved", async () => {
+  const { flow, published } = announcements();
+  const t = await testRuntime([flow]);
+  const { requests } = await t.start("launch");
+  await t.sql("UPDATE requests SET content = replace(content, 'take 1', 'take 9')");
+  await t.sql("UPDATE checkpoints SET data = replace(data, 'take 1', 'take 9')");
+  await t.answer(requests[0], "approve");
+  expect(published).toEqual(["launch (take 1)"]);
 });

@@ -70,7 +70,7 @@ export function summarise(run: Run): RunSummary {
     status,
     startedAt: iso(run.createdAt),
     since: iso(run.since),
-    ...(stall && { stall: stall.hold ? { cause: stall.cause, message: stall.message } : stall }),
+    ...(stall && { stall: stall.hold ? { cause: stall.cause, message: stall.message } : { ...stall } }),
     ...(stall && wakeAt !== undefined && { retryAt: iso(wakeAt) }),
     ...(parent && { parent }),
     usage: { inputTokens, outputTokens, cost },
