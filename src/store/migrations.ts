@@ -8,7 +8,7 @@ export interface Dialect {
   afterInsert(table: string, statement: string): string;
 }
 
-/** Migration N is entry N - 1. A released entry never changes. */
+/** Migration N is entry N - 1. The columns, keys and indexes of a released entry never change. */
 export const migrations: readonly ((dialect: Dialect) => string)[] = [
   ({ clustered, afterInsert }) => `
     CREATE TABLE runs (
