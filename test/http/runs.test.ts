@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { get } from "node:http";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { executor, humanReview, question, workflow } from "countersign";
@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { RunPage, RunView } from "../../src/http/api/run-schemas.js";
 import { notSqlite } from "../support/database.js";
+import { gate } from "../support/runtime.js";
 import { labels, REVIEW, textOf } from "../support/slack.js";
 import { DEPLOY, eventsOf, testApi } from "./support.js";
 
@@ -163,8 +164,8 @@ test("events go on after Last-Event-ID across a restart, with none lost or repea
 });
 
 test("a reader that does not read is not buffered for, and later gets every stored event", async () => {
-  const gate = new EventEmitter();
-  const t = await testApi({ workflows: [oneStep("slow", () => once(gate, "open"))] });
+  const ending = gate();
+  const t = await testApi({ workflows: [oneStep("slow", () => ending.pass())] });
   const { id } = (await t.ci.call("POST", "/runs", { workflow: "slow", input: "" })).body;
   const [reader] = await once(
     get(`${t.url}/api/v1/runs/${id}/events`, { headers: { authorization: `Bearer ${t.ci.token}` } }),
@@ -177,7 +178,7 @@ test("a reader that does not read is not buffered for, and later gets every stor
     t.app.engine.events.emit(id, { type: "text", node: "only", agent: "writer", text });
     await nextTurn();
   }
-  gate.emit("open");
+  ending.open();
   await t.quiet();
   expect(t.responses.at(-1).writableLength).toBeGreaterThan(0);
   expect(t.responses.at(-1).writableLength).toBeLessThan(400_000);

@@ -1,7 +1,7 @@
 import { agent, toolFrom, workflow } from "countersign";
 import { scriptedModel } from "countersign/testing";
 import { describe, expect, test, vi } from "vitest";
-import { RUNS_IN_LINE } from "../../src/runtime/limits/model-queue.js";
+import { ModelQueue, RUNS_IN_LINE } from "../../src/runtime/limits/model-queue.js";
 import { notSqlite } from "../support/database.js";
 import { gate, step, testRuntime } from "../support/runtime.js";
 
@@ -20,6 +20,12 @@ function heldModel() {
     scriptedModel(() => new Promise((answer) => held.push(answer))),
     { held },
   );
+}
+
+/** Returns the way to wait until so many calls, from now on, have taken their place in the line. */
+function watchLine() {
+  const { calls } = vi.spyOn(ModelQueue.prototype, "inTurn").mock;
+  return (count) => until(() => calls.length >= count);
 }
 
 describe("calls at once", () => {
@@ -61,13 +67,12 @@ describe("calls at once", () => {
     const inner = workflow({ name: "inner", start: write("write", { timeout: "10s" }) }).build();
     const around = step("around", (topic, ctx) => ctx.ask(inner, topic), { timeout: "20s" });
     const outer = workflow({ name: "outer", start: around }).build();
-    const t = await testRuntime([writing({ timeout: "1h" }), outer, plain], { model, limits: { modelCalls: 1 } });
+    const t = await testRuntime([writing({ timeout: "1h" }), outer], { model, limits: { modelCalls: 1 } });
     await begin(t, "first");
     await until(() => model.held.length === 1);
-    const events = t.runtime.events();
+    const inLine = watchLine();
     const second = await begin(t, "second", "outer");
-    for await (const { type, node } of events) if (type === "executor.started" && node === "write") break;
-    await t.start("a commit later", "plain");
+    await inLine(1);
 
     t.clock.advance("5m");
     model.held[0]("Text");
@@ -110,14 +115,15 @@ describe("calls at once", () => {
   test("a run does not wait for all of another's fan-out", async () => {
     const model = heldModel();
     const many = step("many", (_, ctx) => Promise.all([..."abcdef"].map((each) => ctx.ask(writer, each))));
-    const t = await testRuntime([writing(), workflow({ name: "wide", start: many }).build(), plain], {
+    const t = await testRuntime([writing(), workflow({ name: "wide", start: many }).build()], {
       model,
       limits: { modelCalls: 1 },
     });
+    const inLine = watchLine();
     await begin(t, "go", "wide");
-    await until(() => model.held.length === 1);
+    await inLine(6);
     await begin(t, "mine");
-    await t.start("a commit later", "plain");
+    await inLine(7);
     model.held[0]("Text");
     await until(() => model.held.length === 2);
     expect(model.requests[1].messages.at(-1).content).toBe("write mine");
@@ -184,15 +190,15 @@ describe("tokens per day", () => {
       const send = () => sending.pass().then(() => ctx.signal.throwIfAborted());
       return Promise.all([ctx.ask(writer, topic), later.pass().then(() => ctx.once("send", send))]).then(() => {});
     });
-    const t = await testRuntime([writing(), plain, workflow({ name: "both", start: both }).build()], {
+    const t = await testRuntime([writing(), workflow({ name: "both", start: both }).build()], {
       model,
       limits: { ...limits, modelCalls: 1 },
     });
     const first = await begin(t, "first");
     await until(() => model.held.length === 1);
+    const inLine = watchLine();
     const second = await begin(t, "second", "both");
-    await later.reached;
-    await t.start("a commit later", "plain");
+    await Promise.all([later.reached, inLine(1)]);
     later.open();
     await sending.reached;
     model.held[0]({ text: "Text", usage: { inputTokens: 100, outputTokens: 0 } });

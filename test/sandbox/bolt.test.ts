@@ -195,7 +195,7 @@ test("Bolt refuses deliveries signed with another secret", async () => {
 
 test("Bolt comes back after a refresh and after a dropped socket", async () => {
   const { slack, ana } = await standIn();
-  const app = await bolt(slack);
+  const app = await bolt(slack, "socket", { clientPingTimeout: 2000 });
   app.command("/draft", ({ ack, command }) => (command.text === "drop" ? slack.dropSockets() : ack()));
   slack.disconnect();
   await slack.until(() => slack.openSockets() === 2);

@@ -44,15 +44,15 @@ export async function standIn(options: Partial<SlackStandInOptions> = {}) {
   return { slack, clock, client, post, ana: slack.as("U0ANA"), ben: slack.as("U0BEN") };
 }
 
-/** Real Bolt, connected to the stand-in. */
-export async function bolt(slack, mode = "socket", options = {}) {
+/** Real Bolt, connected to the stand-in. It drops its socket after a silence of `clientPingTimeout`, and waits as long to reconnect. */
+export async function bolt(slack, mode = "socket", { clientPingTimeout = 60_000, ...options } = {}) {
   const common = { token: slack.botToken, clientOptions: clientOptions(slack), logLevel: LogLevel.ERROR };
   const receiver =
     mode === "socket"
       ? new SocketModeReceiver({
           appToken: slack.appToken,
           logLevel: LogLevel.ERROR,
-          clientPingTimeout: 500,
+          clientPingTimeout,
           installerOptions: { clientOptions: { slackApiUrl: slack.apiUrl } },
         })
       : undefined;
