@@ -94,7 +94,9 @@ test("stripe-stateful-mock takes a partial refund, and a refund made elsewhere s
   await client.refunds.create({ charge, amount: 5000 });
   await w.ben.click(second, "Approve");
   expect(textOf(await w.cardSaying("Back for review"))).toContain("Refund 30.01 USD");
-  expect((await client.refunds.list({ charge })).data).toMatchObject([
+  // The mock's own order depends on whether they were made in the same second.
+  const { data: refunds } = await client.refunds.list({ charge });
+  expect(refunds.toSorted((a, b) => a.amount - b.amount)).toMatchObject([
     { amount: 1999, metadata: { countersign_order: "ORD-1" } },
     { amount: 5000 },
   ]);
