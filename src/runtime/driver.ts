@@ -29,8 +29,9 @@ import { clearTries } from "./work/tries.js";
 
 const ENDED = new Stopped("ended", "The run has ended.");
 const RUNS_AT_ONCE = 500;
-/** From this many tasks on, Slack's requests get a turn between the stages of a superstep's commit. */
+/** From so many tasks or characters on, Slack's requests get a turn between the stages of a superstep's commit. */
 const WIDE = 200;
+const LARGE = 200_000;
 const LEAST_SHARE = 8;
 const RETRY_SAVE_AFTER = 5000;
 const LONGEST_SAVE_PAUSE = 10 * 60_000;
@@ -195,9 +196,10 @@ export class Driver {
           clearTries(change);
           // Answers may have come in meanwhile, so the outcomes apply to the newest checkpoint.
           const latest = await change.checkpoint();
-          if (outcomes.size >= WIDE) await nextTurn();
+          const isHeavy = outcomes.size >= WIDE || store.parts.size >= LARGE;
+          if (isHeavy) await nextTurn();
           const transition = apply(graph, latest, outcomes);
-          if (outcomes.size + transition.checkpoint.tasks.length >= WIDE) await nextTurn();
+          if (isHeavy || transition.checkpoint.tasks.length >= WIDE) await nextTurn();
           finishing ??= finishTasks(scope, outcomes);
           change.write(finishing);
           scope.meter.record(change);

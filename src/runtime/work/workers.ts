@@ -2,7 +2,8 @@ import type { WorkQueue } from "../../store/fleet.js";
 import { detached } from "../../telemetry/context.js";
 import { Slices } from "./slices.js";
 
-const BACKLOG_PER_TURN = 50;
+/** Few, since a request on a new connection needs several turns before its ack. */
+const BACKLOG_PER_TURN = 16;
 
 /** Works on many keys at once, up to a limit, but never on one key twice at a time. */
 export class Workers implements WorkQueue {
