@@ -47,7 +47,8 @@ export async function deliverUpload(desk: Desk, id: string, { to, file }: Upload
   } catch (error) {
     if (!isRefusal(error)) throw error;
     const message = say(`“${safe(file.name)}” could not be sent to you. ${problem(error.message)}`);
-    await deliverNote(desk, { kind: "note", to, message });
+    // Behind the answer that promises the file.
+    await desk.engine.db.commit([note(desk, to, message)]);
   }
 }
 
