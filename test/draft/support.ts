@@ -63,7 +63,9 @@ export const bodyOf = (run) => run.requests[0].view.body;
 export async function receiver(...answers) {
   const deliveries = [];
   const origin = await listening(async (request, response) => {
-    deliveries.push({ path: request.url, headers: request.headers, body: await text(request) });
+    const body = await text(request).catch(() => undefined);
+    if (body === undefined) return;
+    deliveries.push({ path: request.url, headers: request.headers, body });
     (answers.shift() ?? (() => response.end()))(response);
   });
   return { deliveries, origin, webhook: { url: `${origin}/in/t0ken?key=s3cret`, secret: { env: "HOOK_SECRET" } } };

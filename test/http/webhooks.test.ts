@@ -13,7 +13,9 @@ const SECRET = `whsec_${randomBytes(24).toString("base64")}`;
 async function withReceiver({ policies, ...options } = {}) {
   const receiver = { status: 204, got: [] };
   const { url, close } = await serve(LOCAL, async (request, response) => {
-    const body = await text(request);
+    const body = await text(request).catch(() => undefined);
+    // The end of a test can cut a delivery short.
+    if (body === undefined) return;
     receiver.got.push({ headers: request.headers, body, ...JSON.parse(body) });
     if (receiver.status) response.writeHead(receiver.status, { "retry-after": "1" }).end();
   });

@@ -26,11 +26,10 @@ const attached = (t) =>
     .flatMap(({ files = [] }) => files)
     .map(({ id, name }) => [name, t.slack.files.bytesOf(id)]);
 
+/** Time passes only while the app is at rest, or a step could time out in the middle of a call. */
 async function completion(t) {
-  while ((await t.run()).status !== "completed") {
-    t.clock.advance(1000);
-    await new Promise(setImmediate);
-  }
+  await t.quiet();
+  while ((await t.run()).status !== "completed") await t.after(1000);
 }
 
 test.each([
