@@ -121,7 +121,7 @@ describe("calls at once", () => {
     });
     const inLine = watchLine();
     await begin(t, "go", "wide");
-    await inLine(6);
+    await Promise.all([inLine(6), until(() => model.held.length === 1)]);
     await begin(t, "mine");
     await inLine(7);
     model.held[0]("Text");

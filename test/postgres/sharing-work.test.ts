@@ -32,7 +32,8 @@ test.each([
   const { stopped } = await loseJob(t, first.engine.driver.queue, id);
   await working.reached;
 
-  const tables = ["runs", "notes", "records", "effects", "checkpoints", "audit"];
+  // The clock's move has also set off the hourly seal.
+  const tables = ["runs", "notes", "records", "effects", "checkpoints", "audit WHERE kind <> 'runs.sealed'"];
   const stored = () => Promise.all(tables.map((table) => t.sql(`SELECT * FROM ${table}`)));
   const before = await stored();
   sleeping.open();
