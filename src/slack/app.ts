@@ -93,7 +93,8 @@ export async function startSlackApp(options: SlackAppOptions): Promise<SlackApp>
 
   const sweeps = await engine.replicas.queue("sweeps", 1, async () => {
     await sweep(desk, signal).catch((error) => {
-      if (!signal.aborted) log.error({ err: error }, "The sweep for missed replies failed");
+      // The engine reports the database's trouble once, and the sweep is made again when that is over.
+      if (!signal.aborted && !engine.db.trouble) log.error({ err: error }, "The sweep for missed replies failed");
     });
   });
   engine.onRecovered = () => sweeps.kick("all");

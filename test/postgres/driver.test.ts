@@ -112,6 +112,15 @@ test("an effect whose name is too long to index does not happen, and its run say
   expect(pay).not.toHaveBeenCalled();
 });
 
+test("a database that is closed to new connections is trouble, though no query was cut off", async () => {
+  const database = await newDatabase();
+  const db = await connect(database);
+  await onServer(`ALTER DATABASE ${new URL(database).pathname.slice(1)} ALLOW_CONNECTIONS false`);
+  // More at once than it has connections.
+  await Promise.allSettled([1, 2, 3].map(() => db.query("SELECT 1")));
+  expect(db.trouble).toContain("closed to connections");
+});
+
 test("while the server turns an idle replica away, it is not ready and says why once; then it goes on", async () => {
   const t = await testSlack();
   const card = await t.draft();

@@ -13,6 +13,7 @@ const ADVICE: Record<string, string> = {
   "28": REFUSED,
   "3D": REFUSED,
   "53": "It has run out of disk, memory or connections. Work goes on by itself once it has some.",
+  "55000": "It is closed to connections. Work goes on by itself once it takes them again.",
   "57P": OUT_OF_REACH,
   "58": "Check the server's disk.",
 };
