@@ -3,6 +3,7 @@ import express from "express";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { sandboxPage } from "../../src/sandbox/sandbox-page.js";
 import { actions, bolt, button, input, modal, option, plain, richText, section, standIn } from "../sandbox/harness.js";
+import { gate } from "../support/runtime.js";
 import { launchChromium } from "./chromium.js";
 
 let browser: Awaited<ReturnType<typeof launchChromium>>;
@@ -49,6 +50,19 @@ test("a command is completed by keyboard, and its note is seen by its sender alo
   await page.getByLabel("Acting as").selectOption("U0BEN");
   await page.getByRole("link", { name: "review" }).waitFor();
   expect(await note.count()).toBe(0);
+});
+
+test("until another person's screen has come, there is no link that would switch back", async () => {
+  const { page } = await openSandbox();
+  const links = page.getByRole("navigation").getByRole("link");
+  await links.first().waitFor();
+  const screen = gate();
+  await page.route(/sandbox\/screen/, (route) => screen.pass().then(() => route.continue()));
+  await page.getByLabel("Acting as").selectOption("U0BEN");
+  await screen.reached;
+  expect(await links.count()).toBe(0);
+  screen.open();
+  expect(await links.first().getAttribute("href")).toContain("U0BEN");
 });
 
 test("a confirmed click is for the version that was on the screen when it was made", async () => {

@@ -26,8 +26,8 @@ export function App(): VNode {
   const { screen } = latest;
   const { user, names, open, thread, modal } = screen;
   // Until the new screen arrives, nobody may type into, or click on, what another person or place showed.
-  const isCurrent =
-    [latest.route.user, user].includes(route.user) && [latest.route.place, open?.id].includes(route.place);
+  const isTheirs = [latest.route.user, user].includes(route.user);
+  const isCurrent = isTheirs && [latest.route.place, open?.id].includes(route.place);
 
   async function act(deed: Deed, file?: File): Promise<boolean> {
     setProblem(undefined);
@@ -46,7 +46,7 @@ export function App(): VNode {
       <SurroundingsContext.Provider value={{ names, reader: user, localHref }}>
         <div class="app" data-menu-open={menuOpen}>
           <TopBar route={route} user={isCurrent ? user : (route.user ?? user)} onMenu={() => setMenuOpen(!menuOpen)} />
-          <Sidebar onChoose={() => setMenuOpen(false)} />
+          <Sidebar isTheirs={isTheirs} onChoose={() => setMenuOpen(false)} />
           <main key={`${user} ${open?.id}`}>
             {isCurrent && !open && <HomePane />}
             {isCurrent && open && <ChannelPane open={open} onEarlier={() => setLimit(limit + PAGE_OF_MESSAGES)} />}

@@ -6,13 +6,16 @@ import type { Conversation } from "../../protocol.js";
 import { Avatar } from "./avatar.js";
 import { useSession } from "./session.js";
 
-export function Sidebar({ onChoose }: { onChoose(): void }): VNode {
+/** Without `isTheirs` the screen is still that of the person before, to whom its links would switch back. */
+export function Sidebar({ isTheirs, onChoose }: { isTheirs: boolean; onChoose(): void }): VNode {
   const { screen, go } = useSession();
   const { user, open, conversations, app } = screen;
   const readKey = (id: string): string => `read ${user} ${id}`;
   useEffect(() => {
     if (open?.latest) localStorage.setItem(readKey(open.id), open.latest);
   }, [user, open?.id, open?.latest]);
+
+  if (!isTheirs) return <nav class="sidebar" aria-label="Conversations" />;
 
   function entry(place: string, label: ComponentChildren, latest = ""): VNode {
     const isOpen = place === (open?.id ?? "home");
