@@ -102,9 +102,12 @@ export function allRequests(store: RunStore): Promise<RequestHead[]> {
   return selectHeads(store, "ORDER BY ordinal", []);
 }
 
-/** Adds the subject, checked against the digest that people answer to. */
-export async function withContent({ db, runId, parts }: RunStore, head: RequestHead): Promise<StoredRequest> {
-  if ("subject" in head) return head as StoredRequest;
+export async function withContent(store: RunStore, head: RequestHead): Promise<StoredRequest> {
+  return "subject" in head ? (head as StoredRequest) : readContent(store, head);
+}
+
+/** Adds the stored subject, checked against the digest that people answer to. */
+export async function readContent({ db, runId, parts }: RunStore, head: RequestHead): Promise<StoredRequest> {
   const what = `Request ${head.ordinal} of this run`;
   const [row] = await db.query<{ content: string }>("SELECT content FROM requests WHERE run_id = ? AND ordinal = ?", [
     runId,

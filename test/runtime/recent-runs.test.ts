@@ -126,12 +126,17 @@ test("what a caller does to the stall that it was shown does not reach the run",
   expect(stall.message).toContain("No luck");
 });
 
-test("damage to the rows of a run that is in memory does not change what is approved", async () => {
+test.each([
+  ["requests", "content", "launch"],
+  ["parts", "text", "launch ".repeat(200)],
+])("a run in memory is not approved once its subject is damaged in %s", async (table, column, topic) => {
   const { flow, published } = announcements();
   const t = await testRuntime([flow]);
-  const { requests } = await t.start("launch");
-  await t.sql("UPDATE requests SET content = replace(content, 'take 1', 'take 9')");
-  await t.sql("UPDATE checkpoints SET data = replace(data, 'take 1', 'take 9')");
-  await t.answer(requests[0], "approve");
-  expect(published).toEqual(["launch (take 1)"]);
+  const { id, requests } = await t.start(topic);
+  await t.sql(`UPDATE ${table} SET ${column} = replace(${column}, 'take 1', 'take 9')`);
+  expect(await t.runtime.respond(requests[0].id, { decision: "approve", by: "ben" })).toMatchObject({
+    reason: "damaged",
+  });
+  expect((await t.runtime.getRun(id)).stall.cause).toBe("damaged");
+  expect(published).toEqual([]);
 });

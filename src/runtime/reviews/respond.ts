@@ -13,8 +13,9 @@ import {
 import type { Actor } from "../../review/seats.js";
 import { Damaged, type Statement } from "../../store/database.js";
 import { involve } from "../../store/involvement.js";
-import { findRequest, latestOfCard, withContent } from "../../store/requests.js";
+import { findRequest, latestOfCard, readContent, withContent } from "../../store/requests.js";
 import { overruledAt } from "../../store/restored.js";
+import { runStore } from "../../store/run-store.js";
 import { hasEnded } from "../../store/runs.js";
 import type { Checkpoint, Transition } from "../../workflow/checkpoint.js";
 import { CountersignError, StepError } from "../../workflow/errors.js";
@@ -137,7 +138,10 @@ async function rule(
     return refuse({ reason: "invalid", problem: `Feedback can have ${MAX_FEEDBACK} characters at most.` });
   }
   try {
-    const latest = await withContent(store, await latestOn(change, named));
+    const head = await latestOn(change, named);
+    // Memory will not do for an approval: the record of what it approves has to be whole.
+    const isApproval = answer.decision === "approve";
+    const latest = await (isApproval ? readContent(runStore(core.db, run.id), head) : withContent(store, head));
     const actor = await identify(core, latest, answer);
     if (!actor) return refuse({ reason: "unverified" });
     const { workflow, requester, status } = run;
