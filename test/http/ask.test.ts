@@ -28,8 +28,10 @@ test.each([
 
 test("when its time is up, ask withdraws its card, unless a key lets it come back", async () => {
   const t = await testApi();
-  expect((await ask(t, ["Deploy?", "--timeout", "1ms"])).code).toBe(6);
-  expect((await t.run()).status).toBe("cancelled");
+  expect((await t.done(ask(t, ["Deploy?", "--timeout", "1ms"]))).code).toBe(6);
+  expect([(await t.run()).status, t.cards(REVIEW).flatMap(labels)]).toEqual(["cancelled", []]);
+  // A review that is withdrawn before its card is posted never gets one.
+  const withdrawn = t.cards(REVIEW).length;
 
   expect((await t.done(ask(t, ["Deploy?", "--timeout", "1ms", "--key", "größe 1"]))).code).toBe(6);
   await t.click(t.ben, t.reviewCard(), "Approve");
@@ -37,7 +39,7 @@ test("when its time is up, ask withdraws its card, unless a key lets it come bac
   expect(JSON.parse(stdout).status).toBe("approved");
   expect(stderr).toContain(`Nobody was asked: this key's answer was given at ${JSON.parse(stdout).decidedAt}`);
   expect((await ask(t, ["Drop the database?", "--key", "größe 1"])).code).toBe(1);
-  expect(t.cards(REVIEW)).toHaveLength(2);
+  expect(t.cards(REVIEW)).toHaveLength(withdrawn + 1);
 });
 
 test("a server that takes a call and never answers is given up on", async () => {
