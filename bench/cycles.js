@@ -6,12 +6,14 @@ import { CHOSEN_SIDES, QUICK } from "./options.js";
 import { isPeer, SIDES, withSide } from "./sides/index.js";
 import { atLeast, atMost } from "./targets.js";
 
-const SECONDS = QUICK ? 0.3 : 1.5;
+const SECONDS = QUICK ? 0.3 : 2;
+/** V8 is still compiling for the first few thousand cycles. */
+const WARM_UP_SECONDS = QUICK ? 0.3 : 6;
 
 function timed(name, database, size) {
   return withSide(name, database, async (ask) => {
     const empty = await size();
-    const warmUp = await ask("cycles", SECONDS, 8);
+    const warmUp = await ask("cycles", WARM_UP_SECONDS, 8);
     const alone = await ask("cycles", SECONDS, 1);
     const together = await ask("cycles", SECONDS, 64);
     const KB = ((await size()) - empty) / 1024 / (warmUp.count + alone.count + together.count);

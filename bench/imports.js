@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { interleaved, report } from "./measure.js";
+import { interleaved, median, report } from "./measure.js";
 import { file, measuredNode, QUIET_ENV } from "./node.js";
 import { atMost } from "./targets.js";
+
+const PROCESSES = 5;
 
 /** With no flags: they would slow every import down. */
 async function timed(folder, specifier, name) {
@@ -11,8 +13,10 @@ async function timed(folder, specifier, name) {
     if (!(await import("${specifier}")).${name}) process.exit(1);
     process.stdout.write(String(performance.now() - began));`;
   const options = { cwd: file(folder), env: QUIET_ENV };
-  const { stdout } = await promisify(execFile)(measuredNode().program, ["--input-type=module", "-e", script], options);
-  return { ms: Number(stdout) };
+  const once = () => promisify(execFile)(measuredNode().program, ["--input-type=module", "-e", script], options);
+  const times = [];
+  while (times.length < PROCESSES) times.push(Number((await once()).stdout));
+  return { ms: median(times) };
 }
 
 export async function imports() {
