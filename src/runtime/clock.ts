@@ -17,3 +17,12 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Gives the time in microseconds, as a number that goes up with every call even if the clock does not. */
+export function ticker(clock: Clock): () => number {
+  let last = 0;
+  return () => {
+    last = Math.max(last + 1, Math.floor(clock.now()) * 1000);
+    return last;
+  };
+}

@@ -6,7 +6,7 @@ import { type RunStore, runStore } from "../store/run-store.js";
 import { findRunIfChanged, type NewRun, newRun, saveRun } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { Change, type Snapshot } from "./change.js";
-import type { Clock } from "./clock.js";
+import { type Clock, ticker } from "./clock.js";
 
 const RECENT_RUNS = 256;
 /** In characters of content. A larger run is read again for each answer. */
@@ -46,20 +46,20 @@ export class Ledger {
   readonly #hooks: LedgerHooks;
   readonly #kept = new Map<string, KeptRun>();
   readonly #recent = new LRUCache<string, KeptRun>({ max: RECENT_RUNS });
-  #lastTick = 0;
+  readonly #tick: () => number;
 
   constructor(db: Database, clock: Clock, hooks: LedgerHooks) {
     this.#db = db;
     this.#clock = clock;
     this.#hooks = hooks;
+    this.#tick = ticker(clock);
   }
 
   /** A change that starts a run, for `commit` or for another change's `children`. */
   draft(fields: NewRun): Change {
     const now = this.#clock.now();
     // Ids in time order keep each commit's writes at the ends of the tables.
-    this.#lastTick = Math.max(this.#lastTick + 1, now * 1000);
-    const id = this.#lastTick.toString(36).padStart(10, "0") + randomUUID().slice(0, 6);
+    const id = this.#tick().toString(36).padStart(10, "0") + randomUUID().slice(0, 6);
     const run = newRun(id, now, fields);
     return new Change({ run }, runStore(this.#db, id), now);
   }

@@ -15,7 +15,7 @@ import { inRun } from "../../telemetry/context.js";
 import { traced } from "../../telemetry/spans.js";
 import { telemetryIsOff } from "../../telemetry/switch.js";
 import { CountersignError, messageOf, StepError } from "../../workflow/errors.js";
-import type { Clock } from "../clock.js";
+import { type Clock, ticker } from "../clock.js";
 import type { Logger } from "../options.js";
 import { pauseAfter } from "./pause.js";
 import type { Replicas } from "./replicas.js";
@@ -38,7 +38,8 @@ export class Mailbox {
   readonly #replicas: Replicas;
   readonly #diverted = new Map<string, (mail: StoredMail) => Promise<void>>();
   #handle: MailHandler | undefined;
-  #lastPosition = 0;
+  /** Behind all that this process has queued. The time alone would not order what is queued in one millisecond. */
+  readonly nextPosition: () => number;
   /** Of lanes, once the box is open. */
   queue: WorkQueue | undefined;
 
@@ -48,18 +49,13 @@ export class Mailbox {
     this.#db = db;
     this.#clock = clock;
     this.#log = log;
+    this.nextPosition = ticker(clock);
   }
 
   /** Mail with a delay waits for that long, unless its lane is kicked. */
   put(mail: Mail, delay = 0): Statement {
     const statement = putMail(this.#box, mail, this.#clock.now(), delay);
     return delay > 0 ? statement : { onCommit: () => this.kick(mail.lane), ...statement };
-  }
-
-  /** Behind all that this process has queued. The time alone would not order what is queued in one millisecond. */
-  nextPosition(): number {
-    this.#lastPosition = Math.max(this.#lastPosition + 1, Math.floor(this.#clock.now()) * 1000);
-    return this.#lastPosition;
   }
 
   /** Without a handler, mail only piles up for the process that has one. */
