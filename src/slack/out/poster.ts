@@ -204,7 +204,7 @@ export class Poster {
     return found;
   }
 
-  /** Returns whether there was any of that time left to wait. */
+  /** Waits until `ms` after the post was tried. Returns whether it had to wait. */
   async #letSettle({ triedAt }: Post, ms: number, patience?: AbortSignal): Promise<boolean> {
     const left = Math.min(triedAt + ms - this.#clock.now(), ms);
     if (left > 0) await this.#clock.sleep(left, patience);
