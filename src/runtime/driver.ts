@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Superseded } from "../store/database.js";
 import type { WorkQueue } from "../store/fleet.js";
+import { eachRun } from "../store/run-lists.js";
 import { fenced } from "../store/run-store.js";
-import { eachRun, hasEnded, type Run, runsToWake } from "../store/runs.js";
+import { hasEnded, type Run, runsToWake } from "../store/runs.js";
 import { inRun } from "../telemetry/context.js";
 import type { RunInfo } from "../workflow/context.js";
 import { CountersignError, Stopped } from "../workflow/errors.js";

@@ -9,7 +9,8 @@ import {
   suspendRun,
   unmarkBackup,
 } from "../store/restored.js";
-import { eachRun, type Hold, hasEnded, RESTORED } from "../store/runs.js";
+import { eachRun } from "../store/run-lists.js";
+import { type Hold, hasEnded, RESTORED } from "../store/runs.js";
 import { CountersignError } from "../workflow/errors.js";
 import { utc } from "./audit/scope.js";
 import { auditWorkspace } from "./audit/workspace.js";

@@ -1,5 +1,5 @@
 import { type Database, fromJson, type Statement } from "./database.js";
-import type { RunFilter } from "./runs.js";
+import type { RunFilter } from "./run-lists.js";
 
 export type Box = "inbox" | "outbox";
 

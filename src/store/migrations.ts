@@ -1,5 +1,5 @@
 import { WORKSPACE } from "./audit.js";
-import { BY_A_PROGRAM } from "./runs.js";
+import { BY_A_PROGRAM } from "./run-lists.js";
 
 export interface Dialect {
   /** Ends a table that is best kept in the order of its key. Its rows must be small: one above 490 bytes takes a page more. */

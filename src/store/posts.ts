@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database, SqlValue, Statement } from "./database.js";
-import { ROWS_PER_TURN } from "./runs.js";
+import { ROWS_PER_TURN } from "./run-lists.js";
 
 /** A message that a run has put, or has tried to put, into a channel. */
 export interface Post {

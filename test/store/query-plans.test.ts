@@ -11,6 +11,7 @@ import * as mail from "../../src/store/mail.js";
 import * as posts from "../../src/store/posts.js";
 import { eachRecord, updateRecord } from "../../src/store/records.js";
 import * as requests from "../../src/store/requests.js";
+import { listRuns, ROWS_PER_TURN } from "../../src/store/run-lists.js";
 import * as runs from "../../src/store/runs.js";
 import { insertWorkspaceRow } from "../../src/store/seals.js";
 import { openSqlite } from "../../src/store/sqlite/index.js";
@@ -84,8 +85,8 @@ async function composedSql() {
         for (const after of [undefined, { id: "run", since: 0 }])
           for (const newestFirst of [false, true]) {
             rows = workflow || shown ? [{ id: "end of a stretch" }] : [];
-            await runs.listRuns(db, { program, status, workflow, shown, after, newestFirst });
-            await runs.listRuns(db, { program, status, workflow, shown, after, newestFirst });
+            await listRuns(db, { program, status, workflow, shown, after, newestFirst });
+            await listRuns(db, { program, status, workflow, shown, after, newestFirst });
           }
   await runs.findRun(db);
   await runs.findRunIfChanged(db);
@@ -163,11 +164,11 @@ test("a search with no index finds the same across its stretches", async () => {
   const path = join(tempDir(), "runs.db");
   const db = openSqlite(path, "driver");
   onTestFinished(() => db.close());
-  const count = 2.5 * runs.ROWS_PER_TURN;
+  const count = 2.5 * ROWS_PER_TURN;
   addRuns(path, count);
   const rare = Array.from({ length: count / 100 }, (_, n) => (n + 1) * 100);
   const listed = async (filter) =>
-    (await runs.listRuns(db, { workflow: "rare", limit: 200, ...filter })).map(({ since }) => since);
+    (await listRuns(db, { workflow: "rare", limit: 200, ...filter })).map(({ since }) => since);
   expect(await listed({ limit: 70 })).toEqual(rare.slice(0, 70));
   expect(await listed({ newestFirst: true })).toEqual(rare.toReversed());
   expect(await listed({ status: "completed" })).toEqual(rare.filter((n) => n % 7 !== 0));

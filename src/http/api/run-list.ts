@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { listStalled } from "../../runtime/reports/stalled.js";
 import { summarise } from "../../runtime/reports/views.js";
-import { listRuns, RUN_STATUSES } from "../../store/runs.js";
+import { listRuns } from "../../store/run-lists.js";
+import { RUN_STATUSES } from "../../store/runs.js";
 import { endpoint } from "./endpoint.js";
 import { Problem } from "./problem.js";
 import { RunPage } from "./run-schemas.js";

@@ -1,7 +1,8 @@
 import { auditOf } from "../../store/audit.js";
 import { countUnsentNotes, eraseContent, FORGOTTEN_STEP, isForgotten } from "../../store/erasure.js";
 import { lastMark, setMark } from "../../store/marks.js";
-import { hasEnded, listRuns, RUN_STATUSES, type RunStatus } from "../../store/runs.js";
+import { listRuns } from "../../store/run-lists.js";
+import { hasEnded, RUN_STATUSES, type RunStatus } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { Change } from "../change.js";
 import type { Core } from "../core.js";

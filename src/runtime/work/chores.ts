@@ -1,7 +1,8 @@
 import type { WorkQueue } from "../../store/fleet.js";
 import { hastenMail } from "../../store/mail.js";
 import { allRequests } from "../../store/requests.js";
-import { eachRun, hasEnded, listRuns, type Run, runsToWake } from "../../store/runs.js";
+import { eachRun, listRuns } from "../../store/run-lists.js";
+import { hasEnded, type Run, runsToWake } from "../../store/runs.js";
 import { milliseconds } from "../../workflow/duration.js";
 import { forgetOlderThan, sealRuns } from "../audit/index.js";
 import type { Change } from "../change.js";

@@ -15,7 +15,8 @@ import {
 import type { Statement } from "../../store/database.js";
 import { firstInLane } from "../../store/mail.js";
 import { deletePost, postsOf, savePost } from "../../store/posts.js";
-import { eachRun, type Run } from "../../store/runs.js";
+import { eachRun } from "../../store/run-lists.js";
+import type { Run } from "../../store/runs.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
 import type { Desk } from "../desk.js";

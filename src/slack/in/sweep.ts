@@ -1,6 +1,6 @@
 import { firstInLane } from "../../store/mail.js";
 import { findPost, type Post, postsOf } from "../../store/posts.js";
-import { eachRun } from "../../store/runs.js";
+import { eachRun } from "../../store/run-lists.js";
 import { StepError } from "../../workflow/errors.js";
 import type { Desk } from "../desk.js";
 import { isRefusal } from "../errors.js";
