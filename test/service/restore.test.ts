@@ -175,9 +175,27 @@ test("a card that the backup never knew cannot approve the text that now has its
   await mend(t, "Release");
   await t.click(t.ben, lost, "Approve");
   expect(t.lastNote(t.ben)).toContain("from before Countersign was restored");
+  await t.reply(t.chloe, lost, "Shorter, please");
+  expect(t.lastNote(t.chloe)).toContain("from before Countersign was restored");
+  expect((await t.runtime.audit((await t.run()).id)).at(-1)).toMatchObject({
+    facts: { reason: "rolled-back" },
+    content: { feedback: "Shorter, please" },
+  });
   expect(t.published()).toEqual([]);
   await t.click(t.ben, t.card(), "Approve");
   expect(t.published()).toEqual([expect.stringContaining("Draft number 2")]);
+});
+
+test("whoever answers the card of a run that the backup never knew is told so, and a discussion is left alone", async () => {
+  const t = await office();
+  const file = backupOf(t);
+  const lost = await t.draft();
+
+  await goBack(t, file);
+  await t.reply(t.chloe, lost, "// Is this still on?");
+  await t.reply(t.ben, lost, "approve");
+  expect(t.lastNote(t.ben)).toContain("no record of this card");
+  expect([t.chloe.notes(), t.published()]).toEqual([[], []]);
 });
 
 test("only an admin ends a hold, retrying does not, and cancelling leaves the card as it is", async () => {

@@ -1,19 +1,23 @@
-import { requestId } from "../../review/request.js";
+import { type Decision, requestId } from "../../review/request.js";
 import type { Response } from "../../runtime/reviews/respond.js";
 import { findPost, hasUnconfirmedPost, type Post, postAt, postsOf } from "../../store/posts.js";
 import { requestNamed } from "../../store/requests.js";
 import { findRun, hasEnded, type Run } from "../../store/runs.js";
 import { StepError } from "../../workflow/errors.js";
 import { formOf, parseCommand, readEntries } from "../../workflow/form.js";
+import { MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
+import { isRefusal } from "../errors.js";
 import { note } from "../out/notes.js";
 import { relay } from "../out/relay.js";
 import { wayRound } from "../out/requester.js";
+import { tagOf } from "../out/tags.js";
 import { postName, threadKind } from "../post-names.js";
 import { plainText } from "../text/incoming.js";
-import { parseReply } from "../text/reply.js";
+import { parseReply, type Reply as Said } from "../text/reply.js";
 import { mention, safe, say } from "../views/blocks.js";
 import { relayedAnswer, relayedQuestion } from "../views/thread.js";
+import { predatesRestore } from "./held.js";
 import { type IncomingOf, positionOf } from "./incoming.js";
 import { pointToNewCard, submit } from "./responses.js";
 import { finish, type Turn } from "./turn.js";
@@ -25,9 +29,10 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
   const { db } = desk.engine;
   const root = await postAt(db, reply.thread.channel, reply.thread.ts);
   if (!root && (await hasUnconfirmedPost(db, reply.thread.channel))) throw notConfirmedYet();
-  const thread = root && threadKind(root.name);
-  const run = root && (await findRun(db, root.runId));
-  if (!root || !thread || !run) return finish(desk, turn);
+  if (!root) return answerStrayCard(desk, turn, reply);
+  const thread = threadKind(root.name);
+  const run = await findRun(db, root.runId);
+  if (!thread || !run) return finish(desk, turn);
   if (thread.kind === "question") return passAnswerOn(desk, turn, reply, run, thread);
 
   const from = reply.isBot ? undefined : reply.from;
@@ -64,11 +69,6 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
     return finish(desk, turn, hasEnded(run.status) ? undefined : from, say(hint));
   }
 
-  const by = reply.from.user;
-  const response: Response =
-    said.kind === "approve"
-      ? { decision: "approve", by }
-      : { decision: said.kind, feedback: said.kind === "reject" ? said.reason : said.feedback, by };
   const beginnings = (await postsOf(db, run.id)).filter(
     (post) => post.begins !== null && (post.name === root.name || post.thread === root.ts),
   );
@@ -90,10 +90,49 @@ export async function handleReply(desk: Desk, turn: Turn, reply: Reply): Promise
     from,
     thread: reply.thread,
     request: requestId(run.id, ordinal),
-    response,
+    response: responseOf(said, reply),
     route: "thread",
     byApp: reply.isBot,
   });
+}
+
+function responseOf(said: Extract<Said, { kind: Decision }>, { from: { user: by } }: Reply): Response {
+  if (said.kind === "approve") return { decision: "approve", by };
+  return { decision: said.kind, feedback: said.kind === "reject" ? said.reason : said.feedback, by };
+}
+
+/** A card that the database does not know, as after a restore, looks like any other. No answer to it counts. */
+async function answerStrayCard(desk: Desk, turn: Turn, reply: Reply): Promise<void> {
+  const { from, thread } = reply;
+  const said = parseReply(reply.text, desk.bot.userId);
+  const card = !reply.isBot && said.kind !== "discussion" && (await taggedCard(desk, thread));
+  if (!card) return finish(desk, turn);
+  // The runtime refuses it, and keeps it in the run's record.
+  if (said.kind !== "assent" && said.kind !== "empty" && (await predatesRestore(desk, card.runId, thread))) {
+    const request = requestId(card.runId, card.number);
+    return submit(desk, turn, { from, thread, request, response: responseOf(said, reply), route: "thread" });
+  }
+  const advice = `\`${MAIN_COMMAND} mine\` lists what waits for you.`;
+  return finish(desk, turn, from, say(`Countersign has no record of this card, so that did not count. ${advice}`));
+}
+
+async function taggedCard(
+  { api }: Desk,
+  thread: Reply["thread"],
+): Promise<{ runId: string; number: number } | undefined> {
+  try {
+    const { messages = [] } = await api.call("conversations.replies", {
+      ...thread,
+      limit: 1,
+      include_all_metadata: true,
+    });
+    const tag = messages[0] && tagOf(messages[0]);
+    const kind = tag && threadKind(tag.name);
+    return kind && kind.kind !== "question" ? { runId: tag.runId, number: kind.card } : undefined;
+  } catch (error) {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  }
 }
 
 function lastBegunBefore(beginnings: Post[], replyTs: string): number | undefined {

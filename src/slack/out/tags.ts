@@ -12,8 +12,14 @@ export function tagFor({ runId, name }: Pick<Post, "runId" | "name">): {
   return { event_type: TAG, event_payload: { key: `${runId}/${name}` } };
 }
 
-/** The name under which a message was posted, if it was for this run. */
-export function nameOf({ metadata }: Tagged, runId: string): string | undefined {
+export function tagOf({ metadata }: Tagged): Pick<Post, "runId" | "name"> | undefined {
   const { key } = Object(metadata?.event_payload);
-  return typeof key === "string" && key.startsWith(`${runId}/`) ? key.slice(runId.length + 1) : undefined;
+  const [, runId, name] = (typeof key === "string" && /^(.+?)\/(.+)$/s.exec(key)) || [];
+  return runId && name ? { runId, name } : undefined;
+}
+
+/** The name under which a message was posted, if it was for this run. */
+export function nameOf(message: Tagged, runId: string): string | undefined {
+  const tag = tagOf(message);
+  return tag?.runId === runId ? tag.name : undefined;
 }
