@@ -54,7 +54,11 @@ export function Heading({ run, versions }: { run: RunView; versions: Version[] }
       {stall && (
         <p class="notice" data-status="stalled">
           {stall.message} {retryAt && ["It tries again at ", <Time at={retryAt} />, "."]}
-          {isHeld && ["To do either: ", <code>/countersign show {id}</code>, " in Slack, or the command line."]}
+          {(isHeld || stall.effect) && [
+            "To do either: ",
+            <code>/countersign show {id}</code>,
+            " in Slack, or the command line.",
+          ]}
         </p>
       )}
       <Some of={requests} atOnce={REQUESTS_AT_ONCE}>
