@@ -1,4 +1,5 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { AnyModel, CheckedLater, checkOptions, having, List, Schema } from "../workflow/arguments.js";
 import { CountersignError } from "../workflow/errors.js";
 import { briefing, recordTurn } from "./context.js";
 import { Loop, type LoopSettings } from "./loop.js";
@@ -7,7 +8,7 @@ import { type ContextProvider, layeredOnce, type Middleware, type Turn } from ".
 import type { Model } from "./model.js";
 import type { AgentResult } from "./result.js";
 import { shapeOf } from "./shape.js";
-import { type Speaker, type SpeakerOptions, speaker } from "./speaker.js";
+import { SPEAKER_OPTIONS, type Speaker, type SpeakerOptions, speaker } from "./speaker.js";
 import { type AgentTool, byName, withToolbox } from "./tools/toolbox.js";
 
 export interface AgentOptions<Value = string> extends SpeakerOptions {
@@ -33,8 +34,8 @@ export interface Agent<Value = string> extends Speaker<Value> {
 }
 
 export function agent<Value = string>(options: AgentOptions<Value>): Agent<NoInfer<Value>> {
-  const { name, instructions, tools = [], context = [], middleware = [] } = options;
   const settings = checkedSettings(options);
+  const { name, instructions, tools = [], context = [], middleware = [] } = options;
   const layers = middleware.map((each) => each.run?.bind(each));
 
   const answering = speaker(options, async (messages, host) => {
@@ -64,6 +65,19 @@ export function agent<Value = string>(options: AgentOptions<Value>): Agent<NoInf
 }
 
 function checkedSettings(options: AgentOptions<unknown>): LoopSettings {
+  checkOptions("agent()", options, {
+    ...SPEAKER_OPTIONS,
+    instructions: CheckedLater,
+    model: AnyModel.optional(),
+    tools: z.array(having("kind", "a tool")).optional(),
+    output: Schema.optional(),
+    context: z.array(having("provide", "a context provider, with `provide`")).optional(),
+    middleware: List.optional(),
+    temperature: z.number().optional(),
+    maxOutputTokens: z.number().optional(),
+    maxRounds: CheckedLater,
+    maxToolErrors: CheckedLater,
+  });
   const { name, instructions, tools = [], middleware = [], output, maxRounds = 10, maxToolErrors = 3 } = options;
   if (!name || typeof instructions !== "string") {
     throw new CountersignError("bad-agent", "An agent needs a name and instructions.");

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { Callback, checkOptions } from "../workflow/arguments.js";
 import type { Askable } from "../workflow/context.js";
 import type { Json } from "../workflow/json.js";
 import type { Message } from "./messages.js";
 import type { AgentResult } from "./result.js";
 import { shapeOf } from "./shape.js";
-import { type Speaker, type SpeakerOptions, speaker } from "./speaker.js";
-import { checkedBasics, resultOf, type Tool, type ToolBasics, toolName } from "./tools/tool.js";
+import { SPEAKER_OPTIONS, type Speaker, type SpeakerOptions, speaker } from "./speaker.js";
+import { checkedBasics, resultOf, TOOL_BASICS, type Tool, type ToolBasics, toolName } from "./tools/tool.js";
 
 /** An agent, or a workflow, which also has a schema for its input. */
 type Delegate<In, Out> = Askable<In, Out> & { description?: string; input?: z.ZodType };
@@ -14,6 +15,7 @@ type ToolFromOptions<In> = Partial<ToolBasics<In>> & Pick<ToolBasics<In>, "needs
 
 /** Lets a model hand work to an agent or a workflow. Reviews inside it pause the run as usual. */
 export function toolFrom<In>(delegate: Delegate<In, unknown>, options: ToolFromOptions<NoInfer<In>>): Tool {
+  checkOptions("toolFrom()", options, TOOL_BASICS);
   const { name = toolName(delegate.name), description = delegate.description ?? `Asks ${delegate.name}.` } = options;
   const input = delegate.input ?? z.string().describe("The task, with everything needed to do it.");
   return {
@@ -37,6 +39,7 @@ interface AgentFromOptions<In> extends Partial<SpeakerOptions> {
 
 /** Lets a workflow stand where an agent is expected. Its outputs, as text, are the answer. */
 export function agentFrom<In>(workflow: Delegate<In, unknown[]>, options: AgentFromOptions<NoInfer<In>> = {}): Speaker {
+  checkOptions("agentFrom()", options, { ...SPEAKER_OPTIONS, input: Callback.optional() });
   const { name = workflow.name, description = workflow.description, input = lastUserText } = options;
   return speaker({ ...options, name, description }, async (messages, host) => {
     const outputs = await host.ask(workflow, input(messages) as In);

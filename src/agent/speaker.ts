@@ -1,7 +1,8 @@
+import { CheckedLater, checkOptions, type OptionSchemas, Text } from "../workflow/arguments.js";
 import type { Askable, Host } from "../workflow/context.js";
-import { executor, type StepOptions } from "../workflow/executor.js";
+import { executor, STEP_OPTIONS, type StepOptions } from "../workflow/executor.js";
 import type { Source, Target } from "../workflow/graph.js";
-import { type AgentEvent, type RunOptions, runAlone, streamAlone } from "./alone/run.js";
+import { type AgentEvent, RUN_OPTIONS, type RunOptions, runAlone, streamAlone } from "./alone/run.js";
 import { type Message, messagesOf, type Prompt, PromptSchema } from "./messages.js";
 import type { AgentResult } from "./result.js";
 import { traceAgent } from "./tracing.js";
@@ -22,6 +23,12 @@ export interface SpeakerOptions extends StepOptions {
   description?: string;
 }
 
+export const SPEAKER_OPTIONS: OptionSchemas<SpeakerOptions> = {
+  name: CheckedLater,
+  description: Text.optional(),
+  ...STEP_OPTIONS,
+};
+
 export function speaker<Value>(
   { name, description, timeout, retry }: SpeakerOptions,
   answer: (messages: Message[], host: Host) => Promise<AgentResult<Value>>,
@@ -41,8 +48,14 @@ export function speaker<Value>(
     ...askable,
     ...node,
     description,
-    run: (prompt, options) => runAlone(askable, prompt, options),
-    stream: (prompt, options) => streamAlone(askable, prompt, options),
+    async run(prompt, options = {}) {
+      checkOptions("run()", options, RUN_OPTIONS);
+      return runAlone(askable, prompt, options);
+    },
+    stream(prompt, options = {}) {
+      checkOptions("stream()", options, RUN_OPTIONS);
+      return streamAlone(askable, prompt, options);
+    },
     "~speaker": true,
   };
 }

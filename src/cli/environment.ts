@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { checkedUrl } from "../agent/providers/settings.js";
 import type { Address } from "../http/server.js";
 import type { Credentials } from "../slack/connection.js";
-import { isPostgres } from "../store/open.js";
+import { isLocation, isPostgres } from "../store/open.js";
 import { type Env, variable } from "../workflow/env.js";
 import { CountersignError } from "../workflow/errors.js";
 
@@ -47,7 +47,7 @@ export function portOf(env: Env): number {
 /** A SQLite file's path, or a PostgreSQL address. */
 export function databasePath(env: Env): string {
   const location = variable(env, "DATABASE_URL") ?? "data/countersign.db";
-  if (isPostgres(location) || (!/^[a-z][a-z\d+.-]+:/i.test(location) && location !== ":memory:")) return location;
+  if (isLocation(location) && location !== ":memory:") return location;
   // It is never repeated, since it may hold a password.
   throw badVariable(
     "DATABASE_URL must be the path of a SQLite file, such as data/countersign.db, or begin with postgres://.",

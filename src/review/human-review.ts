@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Callback, checkOptions, Flag, having, Schema, Text } from "../workflow/arguments.js";
 import type { Host } from "../workflow/context.js";
 import { jsonSchemaOf } from "../workflow/form.js";
 import type { ReviewNode, ReviewPort, Source, Target } from "../workflow/graph.js";
@@ -55,16 +56,20 @@ const PORTS = { approve: "approved", revise: "revised", reject: "rejected" } as 
 const Amount = z.object({ value: z.number().min(0), currency: z.string().length(3).toUpperCase() });
 
 /** A node at which the run waits, at no cost, until an entitled person decides. */
-export function humanReview<Subject extends z.ZodType>({
-  id,
-  subject,
-  show,
-  edit,
-  revisable: mayRevise = () => true,
-  amount,
-  preview,
-  rerun,
-}: HumanReviewOptions<Subject>): HumanReview<z.input<Subject>, z.output<Subject>> {
+export function humanReview<Subject extends z.ZodType>(
+  options: HumanReviewOptions<Subject>,
+): HumanReview<z.input<Subject>, z.output<Subject>> {
+  checkOptions("humanReview()", options, {
+    id: Text,
+    subject: Schema,
+    show: Callback,
+    edit: z.strictObject({ text: Callback, apply: Callback }).optional(),
+    revisable: Callback.optional(),
+    amount: Callback.optional(),
+    preview: Flag.optional(),
+    rerun: z.strictObject({ label: Text, from: having("id", "a step"), form: Schema }).optional(),
+  });
+  const { id, subject, show, edit, revisable: mayRevise = () => true, amount, preview, rerun } = options;
   const copy = (value: Json): z.output<Subject> => storable(value) as z.output<Subject>;
   const node: ReviewNode = {
     kind: "review",

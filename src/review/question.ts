@@ -1,4 +1,5 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { checkOptions, Schema, Text } from "../workflow/arguments.js";
 import type { Askable } from "../workflow/context.js";
 import { Rejection } from "../workflow/errors.js";
 import { jsonSchemaOf } from "../workflow/form.js";
@@ -7,10 +8,10 @@ import type { View } from "../workflow/request.js";
 import { describeIssues } from "../workflow/values.js";
 import { checkedView } from "./view.js";
 
-export interface QuestionOptions<Schema extends z.ZodType> {
+export interface QuestionOptions<Answer extends z.ZodType> {
   name: string;
   /** It becomes the form. */
-  answer: Schema;
+  answer: Answer;
   /** Default: the person who started the run. A question for the `caller`, a program, is put to nobody else. */
   askOf?: "requester" | "reviewers" | "caller";
   /** Default: "Answer". If the schema has no fields, one click on it is the whole answer. */
@@ -23,12 +24,16 @@ export interface Answered<Value> {
 }
 
 /** Typed information from a person: `await ctx.ask(whichOrder, "Which order is this about?")`. */
-export function question<Schema extends z.ZodType>({
-  name,
-  answer,
-  askOf = "requester",
-  button,
-}: QuestionOptions<Schema>): Askable<string | View, Answered<z.output<Schema>>> {
+export function question<Answer extends z.ZodType>(
+  options: QuestionOptions<Answer>,
+): Askable<string | View, Answered<z.output<Answer>>> {
+  checkOptions("question()", options, {
+    name: Text,
+    answer: Schema,
+    askOf: z.enum(["requester", "reviewers", "caller"]).optional(),
+    button: Text.optional(),
+  });
+  const { name, answer, askOf = "requester", button } = options;
   const form = jsonSchemaOf(answer);
   return {
     name,

@@ -16,7 +16,7 @@ import { DAILY_TOKENS, DailyBudget } from "./limits/daily-budget.js";
 import { ModelQueue } from "./limits/model-queue.js";
 import { limitOf } from "./limits/settings.js";
 import { StartRate } from "./limits/start-rate.js";
-import { checkOptions, type Logger, type RuntimeOptions } from "./options.js";
+import { checkSettings, type Logger, type RuntimeOptions } from "./options.js";
 import { watchBacklog } from "./reports/gauges.js";
 import { beginTrace, traceCommit } from "./tracing.js";
 import { type ChoreHooks, Chores, wakeStalled } from "./work/chores.js";
@@ -62,7 +62,7 @@ export class Engine implements Core {
     this.log = log;
     this.options = options;
     this.graphs = byName(workflows);
-    checkOptions(options, this.graphs);
+    checkSettings(options, this.graphs);
     this.ledger = new Ledger(db, clock, {
       beforeCommit: (change) => this.#complete(change),
       aheadOf: ({ run }) => this.#news.onItsWay(run.id),

@@ -4,6 +4,7 @@ import { Conflict, type Database, type Statement } from "../store/database.js";
 import { roomAfter } from "../store/parts.js";
 import { type RunStore, runStore } from "../store/run-store.js";
 import { findRunIfChanged, type NewRun, newRun, saveRun } from "../store/runs.js";
+import { checkArgument, Text } from "../workflow/arguments.js";
 import { CountersignError } from "../workflow/errors.js";
 import { Change, type Snapshot } from "./change.js";
 import { type Clock, ticker } from "./clock.js";
@@ -142,6 +143,7 @@ export class Ledger {
   /** What is in memory holds only if no other process has changed the run since. */
   async #refreshed(kept: KeptRun): Promise<Snapshot> {
     const { store, snapshot: known } = kept;
+    if (!known) checkArgument("The runtime", "id", store.runId, Text);
     const run = await findRunIfChanged(this.#db, store.runId, known?.run);
     const snapshot = run ? { run } : known;
     if (!snapshot) throw new UnknownRun(store.runId);

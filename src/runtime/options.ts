@@ -2,10 +2,12 @@ import { z } from "zod";
 import { type Calendar, isTimeZone, WEEKDAYS } from "../review/calendar.js";
 import type { Person } from "../review/policy.js";
 import { type WorkflowSettings, WorkflowSettingsSchema } from "../review/settings.js";
+import { AnyModel, CheckedLater, Flag, having, type OptionSchemas, Text } from "../workflow/arguments.js";
 import type { Publication, Receipt, Services } from "../workflow/context.js";
 import type { Duration } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
+import { suggest } from "../workflow/near-miss.js";
 import { describeIssues } from "../workflow/values.js";
 import type { Clock } from "./clock.js";
 import { type RuntimeLimits, RuntimeLimitsSchema } from "./limits/settings.js";
@@ -49,12 +51,46 @@ export interface RuntimeOptions extends Services, Calendar {
   log?: Logger;
 }
 
+/** A builder has `graph` too, as a method. */
+export const BuiltWorkflow = z.custom(
+  (given) => Object(given).graph?.nodes,
+  "expected a workflow, with .build() called",
+);
+
+export const ENGINE_OPTIONS: OptionSchemas<Omit<RuntimeOptions, "database" | "workflows">> = {
+  model: AnyModel.optional(),
+  "~limited": CheckedLater,
+  settings: z.record(Text, CheckedLater).optional(),
+  directory: having("lookUp", "a directory, with `lookUp`").optional(),
+  publisher: having("publish", "a publisher, with `publish`").optional(),
+  prices: z.record(Text, z.object({ input: z.number(), output: z.number() })).optional(),
+  limits: CheckedLater,
+  timeZone: CheckedLater,
+  workingDays: CheckedLater,
+  retainFor: CheckedLater,
+  rehearsal: Flag.optional(),
+  clock: having("after", "a clock").optional(),
+  log: having("warn", "a logger").optional(),
+};
+
+/** Settings under a wrong name would leave a workflow with no approvers named, so that anyone could approve. */
+export function checkSettingsApply(
+  settings: RuntimeOptions["settings"] = {},
+  workflows: RuntimeOptions["workflows"],
+): void {
+  const names = workflows.map(({ graph }) => graph.name);
+  const without = names.filter((name) => !Object.hasOwn(settings, name));
+  const stray = Object.keys(settings).find((name) => !names.includes(name));
+  if (stray !== undefined && without.length > 0)
+    throw new CountersignError("config", `settings.${stray} is not a workflow here. ${suggest(stray, without)}`);
+}
+
 const CalendarSchema = z.object({
   timeZone: z.string().refine(isTimeZone, "must be a time zone such as Europe/Berlin").optional(),
   workingDays: z.array(z.enum(WEEKDAYS)).min(1).optional(),
 });
 
-export function checkOptions(
+export function checkSettings(
   options: Pick<RuntimeOptions, "settings" | "limits" | keyof Calendar>,
   graphs: ReadonlyMap<string, Graph>,
 ): void {

@@ -1,10 +1,12 @@
+import { z } from "zod";
 import { explain, type Refusal } from "../review/refusal.js";
 import { type AuditEntry, auditOf } from "../store/audit.js";
 import { Damaged } from "../store/database.js";
 import { isForgotten } from "../store/erasure.js";
-import { openDatabase } from "../store/open.js";
+import { isLocation, openDatabase } from "../store/open.js";
 import { listRuns } from "../store/run-lists.js";
-import { hasEnded, type RunStatus } from "../store/runs.js";
+import { hasEnded, RUN_STATUSES, type RunStatus } from "../store/runs.js";
+import { CheckedLater, checkArgument, checkOptions, Flag, Text, Texts } from "../workflow/arguments.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import { type Json, storable } from "../workflow/json.js";
@@ -14,7 +16,7 @@ import { diagnose } from "./diagnosis.js";
 import { Engine } from "./engine.js";
 import { type RunEvent, settles } from "./events.js";
 import { release } from "./hold.js";
-import type { RuntimeOptions } from "./options.js";
+import { BuiltWorkflow, checkSettingsApply, ENGINE_OPTIONS, type RuntimeOptions } from "./options.js";
 import { listStalled, type StalledRun } from "./reports/stalled.js";
 import { describeSteps, type Step } from "./reports/steps.js";
 import {
@@ -32,7 +34,22 @@ import { supply } from "./reviews/supply.js";
 
 export type RespondResult = { accepted: true } | { accepted: false; reason: Refusal["reason"]; message: string };
 
-export async function openRuntime({ database, ...options }: RuntimeOptions): Promise<Runtime> {
+type Signed = { by: string };
+
+const Name = Text.min(1);
+const SIGNED = { by: Name };
+const START = { by: CheckedLater, title: Text.optional() };
+const Count = z.int().min(0).optional();
+const LIST = { status: z.enum(RUN_STATUSES).optional(), limit: Count, newestFirst: Flag.optional() };
+
+export async function openRuntime(given: RuntimeOptions): Promise<Runtime> {
+  checkOptions("openRuntime()", given, {
+    database: Name.refine(isLocation, "expected the path of a SQLite file, or an address that begins with postgres://"),
+    workflows: z.array(BuiltWorkflow),
+    ...ENGINE_OPTIONS,
+  });
+  const { database, ...options } = given;
+  checkSettingsApply(options.settings, options.workflows);
   const db = await openDatabase(database, "driver");
   try {
     const engine = new Engine(db, options);
@@ -53,6 +70,8 @@ export class Runtime {
   }
 
   async start(workflow: string, input: unknown, options: Pick<StartOptions, "by" | "title">): Promise<{ id: string }> {
+    checkArgument("start()", "workflow", workflow, Text);
+    checkOptions("start()", options ?? {}, START);
     const change = await draftRun(this.#open, workflow, input, { by: options?.by, title: options?.title });
     await this.#open.ledger.commit(change);
     return { id: change.run.id };
@@ -60,13 +79,15 @@ export class Runtime {
 
   /** A response that does not count is no error: the result says why. */
   async respond(requestId: string, response: Response): Promise<RespondResult> {
+    checkArgument("respond()", "requestId", requestId, Text);
     const verdict = await respond(this.#open, requestId, response);
     if (verdict.kind !== "refuse") return { accepted: true };
     return { accepted: false, reason: verdict.refusal.reason, message: explain(verdict.refusal) };
   }
 
   /** Answers a question that was put to the run's caller. It cannot answer one that was put to people. */
-  supply(id: string, value: unknown, { by }: { by: string }): Promise<void> {
+  async supply(id: string, value: unknown, options: Signed): Promise<void> {
+    const by = signer("supply()", options);
     return this.#open.ledger.change(id, (change) => supply(this.#engine, change, value, by));
   }
 
@@ -91,28 +112,16 @@ export class Runtime {
   }
 
   /** Oldest first: with a status, by how long they have had it. */
-  async listRuns({
-    status,
-    limit = 50,
-    newestFirst,
-  }: {
-    status?: RunStatus;
-    limit?: number;
-    newestFirst?: boolean;
-  } = {}): Promise<RunSummary[]> {
+  async listRuns(filter: { status?: RunStatus; limit?: number; newestFirst?: boolean } = {}): Promise<RunSummary[]> {
+    checkOptions("listRuns()", filter, LIST);
+    const { status, limit = 50, newestFirst } = filter;
     return (await listRuns(this.#open.db, { status, limit, newestFirst })).map(summarise);
   }
 
   /** Runs with a fault, then those that have waited for longer than `after`. */
-  listStalled({
-    after = "24h",
-    limit = 50,
-    offset,
-  }: {
-    after?: Duration;
-    limit?: number;
-    offset?: number;
-  } = {}): Promise<StalledRun[]> {
+  async listStalled(filter: { after?: Duration; limit?: number; offset?: number } = {}): Promise<StalledRun[]> {
+    checkOptions("listStalled()", filter, { after: CheckedLater, limit: Count, offset: Count });
+    const { after = "24h", limit = 50, offset } = filter;
     return listStalled(this.#open.db, this.#open.clock.now() - milliseconds(after), { limit, offset });
   }
 
@@ -132,41 +141,48 @@ export class Runtime {
     return stream;
   }
 
-  retry(id: string, options: RetryOptions): Promise<void> {
+  async retry(id: string, options: RetryOptions): Promise<void> {
+    checkOptions("retry()", options, { ...SIGNED, repeatEffect: Flag.optional() });
     return this.#open.ledger.change(id, (change) => retry(change, options));
   }
 
-  cancel(id: string, { by }: { by: string }): Promise<void> {
+  async cancel(id: string, options: Signed): Promise<void> {
+    const by = signer("cancel()", options);
     return this.#open.ledger.change(id, (change) => cancel(this.#engine, change, by));
   }
 
   /** Lets a run that is held after a restore go on from where the backup has it. Check first what it did since. */
-  release(id: string, { by }: { by: string }): Promise<void> {
+  async release(id: string, options: Signed): Promise<void> {
+    const by = signer("release()", options);
     return this.#open.ledger.change(id, (change) => release(change, by));
   }
 
   /** Reminds those whom a request waits for. */
-  nudge(requestId: string, { by }: { by: string }): Promise<void> {
-    return steward(this.#open, requestId, nudge(by));
+  async nudge(requestId: string, options: Signed): Promise<void> {
+    return steward(this.#open, requestId, nudge(signer("nudge()", options)));
   }
 
   /** An approver lets someone else answer this request in their name. The two share one vote. */
-  handOver(requestId: string, { by, to }: { by: string; to: string }): Promise<void> {
-    return steward(this.#open, requestId, handOver(by, to));
+  async handOver(requestId: string, options: Signed & { to: string }): Promise<void> {
+    checkOptions("handOver()", options, { ...SIGNED, to: Name });
+    return steward(this.#open, requestId, handOver(options.by, options.to));
   }
 
   /** Gives the request's current stage other approvers. */
-  reassign(requestId: string, { by, to }: { by: string; to: string[] }): Promise<void> {
-    return steward(this.#open, requestId, reassign(by, to));
+  async reassign(requestId: string, options: Signed & { to: string[] }): Promise<void> {
+    checkOptions("reassign()", options, { ...SIGNED, to: Texts });
+    return steward(this.#open, requestId, reassign(options.by, options.to));
   }
 
   /** Puts an open request under today's settings, and voids its approvals so far. */
-  applyPolicy(requestId: string, { by }: { by: string }): Promise<void> {
-    return steward(this.#open, requestId, applyPolicy(by));
+  async applyPolicy(requestId: string, options: Signed): Promise<void> {
+    return steward(this.#open, requestId, applyPolicy(signer("applyPolicy()", options)));
   }
 
   /** Names who answers for `principal` until a time. With no stand-in, ends that. */
-  setStandIn(principal: string, named?: { standIn: string; until: Date }): Promise<void> {
+  async setStandIn(principal: string, named?: { standIn: string; until: Date }): Promise<void> {
+    checkArgument("setStandIn()", "person", principal, Name);
+    if (named) checkOptions("setStandIn()", named, { standIn: Name, until: z.date() });
     return nameStandIn(this.#open, principal, named && { ...named, until: named.until.getTime() });
   }
 
@@ -185,7 +201,13 @@ export class Runtime {
   }
 
   /** Starts a new run from a checkpoint of this one, which is cancelled if it is still open. */
-  resume(id: string, options: ResumeOptions): Promise<{ id: string }> {
+  async resume(id: string, options: ResumeOptions): Promise<{ id: string }> {
+    checkOptions("resume()", options, {
+      ...SIGNED,
+      from: CheckedLater,
+      repeatEffects: Flag.optional(),
+      state: CheckedLater,
+    });
     return this.#open.ledger.change(id, async (change) => {
       const child = await resume(this.#engine, change, options);
       return { id: child.run.id };
@@ -198,6 +220,12 @@ export class Runtime {
 
   /** The record as lines of JSON: all of it, one run's, or that of the runs active in a period. */
   exportAudit(scope?: { run?: string; from?: Date; to?: Date }): AsyncIterable<string> {
+    if (scope)
+      checkOptions("exportAudit()", scope, {
+        run: Text.optional(),
+        from: z.date().optional(),
+        to: z.date().optional(),
+      });
     return exportAudit(
       this.#open.db,
       scope && { run: scope.run, from: scope.from?.getTime(), to: scope.to?.getTime() },
@@ -205,8 +233,9 @@ export class Runtime {
   }
 
   /** Checks every chain, and with a seal that was kept elsewhere, that nothing before it was cut off or rewritten. */
-  verifyAudit({ seal }: { seal?: string } = {}): Promise<Verification> {
-    return verifyDatabase(this.#open.db, seal);
+  async verifyAudit(options: { seal?: string } = {}): Promise<Verification> {
+    checkOptions("verifyAudit()", options, { seal: Text.optional() });
+    return verifyDatabase(this.#open.db, options.seal);
   }
 
   /** Seals the record now. Keep the token outside the database. */
@@ -215,8 +244,9 @@ export class Runtime {
   }
 
   /** Erases the content of ended runs for good. Their audit chains stay verifiable. */
-  async forget(ids: string[], { by }: { by: string }): Promise<void> {
-    await forgetRuns(this.#open, ids, by);
+  async forget(ids: string[], options: Signed): Promise<void> {
+    checkArgument("forget()", "ids", ids, Texts);
+    await forgetRuns(this.#open, ids, signer("forget()", options));
   }
 
   /** Running steps get a grace period. What is left goes on at the next open. */
@@ -247,4 +277,9 @@ export class Runtime {
       }
     });
   }
+}
+
+function signer(call: string, options: Signed): string {
+  checkArgument(call, "by", options?.by, Name);
+  return options.by;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { IN_MEMORY, openSqlite } from "../store/sqlite/index.js";
+import { Callback, CheckedLater, checkOptions, Schema, Signal, Text } from "../workflow/arguments.js";
 import { GraphBuilder, type GraphOptions } from "../workflow/builder.js";
 import type { Askable } from "../workflow/context.js";
 import { toDot, toMermaid } from "../workflow/diagram.js";
@@ -7,9 +8,10 @@ import { CountersignError } from "../workflow/errors.js";
 import { executor } from "../workflow/executor.js";
 import type { Graph, Source, Target } from "../workflow/graph.js";
 import type { Json } from "../workflow/json.js";
+import { EXTRAS } from "../workflow/office.js";
 import { Engine } from "./engine.js";
 import type { RunEvent } from "./events.js";
-import type { RuntimeOptions } from "./options.js";
+import { checkSettingsApply, ENGINE_OPTIONS, type RuntimeOptions } from "./options.js";
 import type { RunView } from "./reports/views.js";
 import type { Response } from "./reviews/respond.js";
 import { Runtime } from "./runtime.js";
@@ -47,6 +49,15 @@ export interface Workflow<In = never, Out = unknown> extends Target<In>, Source<
 }
 
 export function workflow<In, Out = Json>(options: WorkflowOptions<In, Out>): WorkflowBuilder<In, Out> {
+  const Limit = z.number().or(z.literal(Infinity)).optional();
+  checkOptions("workflow()", options, {
+    name: Text,
+    description: Text.optional(),
+    start: CheckedLater,
+    output: Schema.optional(),
+    limits: z.strictObject({ supersteps: Limit, width: Limit, tokens: Limit, cost: Limit }).optional(),
+    ...EXTRAS,
+  });
   return new WorkflowBuilder(options);
 }
 
@@ -88,11 +99,15 @@ export class WorkflowBuilder<In, Out> extends GraphBuilder<In, Out> {
   }
 }
 
-async function runInMemory<Out>(
-  graph: Graph,
-  input: unknown,
-  { by = "requester", onEvent, signal: given, ...options }: RunOptions = {},
-): Promise<RunResult<Out>> {
+async function runInMemory<Out>(graph: Graph, input: unknown, all: RunOptions = {}): Promise<RunResult<Out>> {
+  checkOptions("run()", all, {
+    ...ENGINE_OPTIONS,
+    by: Text.optional(),
+    onEvent: Callback.optional(),
+    signal: Signal.optional(),
+  });
+  const { by = "requester", onEvent, signal: given, ...options } = all;
+  checkSettingsApply(options.settings, [{ graph }]);
   given?.throwIfAborted();
   const engine = new Engine(openSqlite(IN_MEMORY, "driver"), { ...options, workflows: [{ graph }] });
   const runtime = new Runtime(engine);

@@ -5,6 +5,11 @@ export function isPostgres(location: string): boolean {
   return /^postgres(?:ql)?:\/\//i.test(location);
 }
 
+/** An address of any other kind would be taken for a path. */
+export function isLocation(location: string): boolean {
+  return isPostgres(location) || !/^[a-z][a-z\d+.-]+:/i.test(location);
+}
+
 /** `location` is a SQLite file's path or a PostgreSQL address. Only the second loads `pg`. */
 export async function openDatabase(location: string, role: Role, options?: OpenOptions): Promise<Database> {
   if (!isPostgres(location)) return openSqlite(location, role, options);

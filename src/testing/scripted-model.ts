@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { unlessAborted } from "../agent/abort.js";
 import type { Citation, Finish, Model, ModelReply, ModelRequest } from "../agent/model.js";
+import { Callback, checkArgument, List } from "../workflow/arguments.js";
 import { CountersignError } from "../workflow/errors.js";
 
 export type ScriptedReply =
@@ -27,6 +29,7 @@ export interface ScriptedModel extends Model {
 
 /** A model that answers from a list, in order, or from a function. As a run's model it answers for every agent. */
 export function scriptedModel(script: readonly Pending[] | ((request: ModelRequest) => Pending)): ScriptedModel {
+  checkArgument("scriptedModel()", "script", script, z.union([List, Callback], "expected a list or a function"));
   const requests: ModelRequest[] = [];
   return {
     standsInForAll: true,

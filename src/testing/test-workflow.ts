@@ -3,11 +3,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseRequestId } from "../review/request.js";
 import { Engine } from "../runtime/engine.js";
-import type { Publisher, RuntimeOptions } from "../runtime/options.js";
+import {
+  BuiltWorkflow,
+  checkSettingsApply,
+  ENGINE_OPTIONS,
+  type Publisher,
+  type RuntimeOptions,
+} from "../runtime/options.js";
 import type { RunView } from "../runtime/reports/views.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { RunResult, Workflow } from "../runtime/workflow.js";
 import { openSqlite } from "../store/sqlite/index.js";
+import { checkArgument, checkOptions } from "../workflow/arguments.js";
 import type { Publication } from "../workflow/context.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
@@ -41,8 +48,12 @@ export interface WorkflowTest<In, Out> {
 /** A real runtime on a temporary database, with a fake clock and a publisher that only records. */
 export async function testWorkflow<In, Out>(
   workflow: Workflow<In, Out>,
-  { clock = fakeClock(), ...options }: TestOptions = {},
+  given: TestOptions = {},
 ): Promise<WorkflowTest<In, Out>> {
+  checkArgument("testWorkflow()", "workflow", workflow, BuiltWorkflow);
+  checkOptions("testWorkflow()", given, ENGINE_OPTIONS);
+  checkSettingsApply(given.settings, [workflow]);
+  const { clock = fakeClock(), ...options } = given;
   const folder = mkdtempSync(join(tmpdir(), "countersign-test-"));
   const published: Publication[] = [];
   const publisher = recordingTo(published);

@@ -1,4 +1,5 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { Callback, checkArgument, checkOptions, List, Text } from "./arguments.js";
 import type { Branch } from "./checkpoint.js";
 import { CountersignError } from "./errors.js";
 import {
@@ -6,6 +7,7 @@ import {
   type Graph,
   type Join,
   type Limits,
+  MISSING_BRANCHES,
   type MissingBranch,
   type Node,
   outlet,
@@ -71,6 +73,7 @@ export class GraphBuilder<In, Out> {
     const from = this.#outlet(source);
     const to = [this.#target(target)];
     if (!options) return this.#add({ kind: "direct", from, to });
+    checkOptions("edge()", options, { when: Callback, label: Text.optional() });
     const { when, label } = options;
     return this.#add({
       kind: "conditional",
@@ -94,8 +97,11 @@ export class GraphBuilder<In, Out> {
   fanOut<Message>(
     source: Source<Message>,
     targets: readonly Target<NoInfer<Message>>[],
-    { select }: { select?: (message: Message) => readonly Target<never>[] } = {},
+    options: { select?: (message: Message) => readonly Target<never>[] } = {},
   ): this {
+    checkArgument("fanOut()", "targets", targets, List);
+    checkOptions("fanOut()", options, { select: Callback.optional() });
+    const { select } = options;
     const from = this.#outlet(source);
     const to = targets.map((target) => this.#target(target));
     if (!select) return this.#add({ kind: "fan-out", from, to });
@@ -112,8 +118,11 @@ export class GraphBuilder<In, Out> {
   fanIn<Message>(
     sources: readonly Source<NoInfer<Message>>[],
     target: Target<Branch<Message>[]>,
-    { allow = [] }: { allow?: readonly MissingBranch[] } = {},
+    options: { allow?: readonly MissingBranch[] } = {},
   ): this {
+    checkArgument("fanIn()", "sources", sources, List);
+    checkOptions("fanIn()", options, { allow: z.array(z.enum(MISSING_BRANCHES)).optional() });
+    const { allow = [] } = options;
     const outlets = sources.map((source) => this.#outlet(source));
     const to = this.#target(target);
     this.#joins.push({ to, sources: outlets, allow: [...allow] });

@@ -1,3 +1,4 @@
+import { Callback, checkArgument, checkOptions, having, Text } from "./arguments.js";
 import type { Graph } from "./graph.js";
 import type { Json } from "./json.js";
 import type { Office } from "./office.js";
@@ -94,4 +95,18 @@ export interface Host extends Durable {
 export interface Askable<In, Out> {
   readonly name: string;
   readonly "~ask": (input: In, host: Host) => Promise<Out>;
+}
+
+const Asked = having("~ask", "an agent, a workflow or a question");
+const ONCE_OPTIONS = { lookup: Callback.optional() };
+
+export function checkAsk(askable: unknown): void {
+  checkArgument("ctx.ask()", "askable", askable, Asked);
+}
+
+/** Before the intent is recorded, after which a mistake would pass for an effect with an unknown outcome. */
+export function checkOnce(name: unknown, effect: unknown, options: OnceOptions<unknown>): void {
+  checkArgument("ctx.once()", "name", name, Text);
+  checkArgument("ctx.once()", "effect", effect, Callback);
+  checkOptions("ctx.once()", options, ONCE_OPTIONS);
 }

@@ -1,4 +1,5 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { Callback, CheckedLater, checkOptions, type OptionSchemas, Schema, Text } from "./arguments.js";
 import type { Context } from "./context.js";
 import { type Duration, milliseconds } from "./duration.js";
 import { CountersignError } from "./errors.js";
@@ -10,6 +11,11 @@ export interface StepOptions {
   /** Tries again after any error. The pause starts at `backoff` (default: 1 second) and doubles. */
   retry?: { attempts: number; backoff?: Duration };
 }
+
+export const STEP_OPTIONS: OptionSchemas<StepOptions> = {
+  timeout: CheckedLater,
+  retry: z.strictObject({ attempts: CheckedLater, backoff: CheckedLater.optional() }).optional(),
+};
 
 export interface ExecutorOptions<Input extends z.ZodType, Sends extends z.ZodType, Result> extends StepOptions {
   id: string;
@@ -34,6 +40,13 @@ const LONGEST_TIMEOUT = 2 ** 31 - 1;
 export function executor<Input extends z.ZodType, Result, Sends extends z.ZodType = z.ZodNever>(
   options: ExecutorOptions<Input, Sends, Result>,
 ): Executor<z.input<Input>, Exclude<Awaited<Result>, void> | z.input<Sends>> {
+  checkOptions("executor()", options, {
+    id: Text,
+    input: Schema,
+    sends: Schema.optional(),
+    run: Callback,
+    ...STEP_OPTIONS,
+  });
   const { id, input, sends, retry, timeout = DEFAULT_TIMEOUT } = options;
   if (retry && !(Number.isInteger(retry.attempts) && retry.attempts >= 1)) {
     throw new CountersignError("bad-graph", `"${id}" needs a whole number of attempts, 1 or more.`);

@@ -42,7 +42,8 @@ export interface Target<Message> {
   readonly "~target": { node: Node; accept?: (message: Message) => void };
 }
 
-export type MissingBranch = "failed" | "timed-out" | "skipped";
+export const MISSING_BRANCHES = ["failed", "timed-out", "skipped"] as const;
+export type MissingBranch = (typeof MISSING_BRANCHES)[number];
 
 export interface Join {
   to: string;

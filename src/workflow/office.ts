@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
-import type { z } from "zod";
+import { z } from "zod";
+import { Callback, CheckedLater, checkOptions, Flag, having, type OptionSchemas, Schema, Text } from "./arguments.js";
 import type { Duration } from "./duration.js";
 import type { Json } from "./json.js";
 import type { Collection, Records } from "./records.js";
@@ -11,7 +12,7 @@ export interface Office {
   now(): Date;
   records<T>(collection: Collection<T>): Records<T>;
   /** The workflow's own keys in the configuration. Pass the schema that the workflow declares. */
-  settings<Schema extends z.ZodObject>(schema: Schema): z.output<Schema>;
+  settings<Own extends z.ZodObject>(schema: Own): z.output<Own>;
   /** Whether a run is still running, waiting or stalled. */
   isOpen(runId: string): Promise<boolean>;
 }
@@ -43,6 +44,12 @@ export interface Subcommand<Input = unknown> {
 
 /** Types a subcommand's input from its schema. */
 export function subcommand<Input = undefined>(definition: Subcommand<Input>): Subcommand {
+  checkOptions("subcommand()", definition, {
+    description: Text,
+    input: Schema.optional(),
+    takesFile: Flag.optional(),
+    run: Callback,
+  });
   return definition as Subcommand;
 }
 
@@ -57,7 +64,7 @@ export interface PeriodicOffice extends Office {
 export const BUILT_IN_SETTINGS: readonly string[] = ["enabled", "command", "review", "policies", "tiers", "publish"];
 
 /** A workflow's own keys, out of all that is configured for it. */
-export function ownSettings<Schema extends z.ZodObject>(schema: Schema, configured: object = {}): z.output<Schema> {
+export function ownSettings<Own extends z.ZodObject>(schema: Own, configured: object = {}): z.output<Own> {
   const own = Object.entries(configured).filter(([key]) => Object.hasOwn(schema.shape, key));
   return schema.parse(Object.fromEntries(own));
 }
@@ -96,3 +103,15 @@ export interface Extras {
   /** Work that belongs to no one run, such as asking a service what became of earlier effects. */
   periodic?: { every: Duration; run(office: PeriodicOffice): Promise<void> };
 }
+
+export const EXTRAS: OptionSchemas<Extras> = {
+  settings: having("shape", "a zod object").optional(),
+  clean: Callback.optional(),
+  startsInPrivate: Callback.optional(),
+  publishesFiles: Callback.optional(),
+  checks: Callback.optional(),
+  forPrograms: Flag.optional(),
+  subcommands: z.record(Text, having("run", "a subcommand")).optional(),
+  agents: z.array(having("~speaker", "an agent")).optional(),
+  periodic: z.strictObject({ every: CheckedLater, run: Callback }).optional(),
+};

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { checkOptions, Schema, Text } from "./arguments.js";
 import { CountersignError } from "./errors.js";
 
 /** A keyed collection that outlives runs. Workflows that use the same name share it. */
@@ -21,7 +22,9 @@ export interface Records<T> {
   list(prefix?: string): AsyncIterable<[key: string, value: T]>;
 }
 
-export function records<T>({ name, schema }: Collection<T>): Collection<T> {
+export function records<T>(collection: Collection<T>): Collection<T> {
+  checkOptions("records()", collection, { name: Text, schema: Schema });
+  const { name, schema } = collection;
   if (!/^[a-z][\w-]{0,63}$/i.test(name))
     throw new CountersignError("bad-name", `"${name}" is not a valid name for a collection.`);
   return Object.freeze({ name, schema });

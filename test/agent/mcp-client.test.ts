@@ -1,7 +1,17 @@
-import { mcpTools, openAI } from "countersign";
+import { mcpTools } from "countersign";
 import { scriptedModel } from "countersign/testing";
 import { expect, test } from "vitest";
-import { call, helper, hosted, httpServer, quick, sampleServer, toolMessages, watchFetchLimits } from "./support.js";
+import {
+  call,
+  helper,
+  hosted,
+  httpServer,
+  modelOn,
+  quick,
+  sampleServer,
+  toolMessages,
+  watchFetchLimits,
+} from "./support.js";
 
 const PAID = { content: [{ type: "text", text: "Paid." }] };
 const tool = (name, more = {}) => ({ name, inputSchema: { type: "object" }, ...more });
@@ -57,7 +67,7 @@ test.each([
 test("a tool with no parameters is described in a way that OpenAI takes", async () => {
   const [{ tools }, server] = [await bank([tool("balance")]), await sampleServer()];
   server.respondWith(() => "Hi.");
-  expect((await helper({ tools, model: openAI(server) }).run("Go", quick())).text).toBe("Hi.");
+  expect((await helper({ tools, model: modelOn(server) }).run("Go", quick())).text).toBe("Hi.");
 });
 
 test("a tool that runs only as a task is not offered", async () => {

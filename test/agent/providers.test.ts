@@ -7,6 +7,7 @@ import {
   delta,
   helper,
   httpServer,
+  modelOn,
   quick,
   recording,
   sampleServer,
@@ -62,7 +63,7 @@ test.each([
   [z.object({ a: z.record(z.string(), z.string()) }), false],
 ])("strict mode is used where the schema allows it (%#)", async (output, strict) => {
   const server = await sampleServer();
-  await helper({ model: openAI(server), output }).run("Go");
+  await helper({ model: modelOn(server), output }).run("Go");
   expect(server.requests[0].response_format.json_schema.strict).toBe(strict);
 });
 
@@ -104,7 +105,7 @@ test("a timeout of more than five minutes is not cut short by Node's own", async
 
 test("text that was cut in the middle of an emoji is still sent", async () => {
   const server = await sampleServer();
-  await helper({ model: openAI(server) }).run("🙂 and 🙂".slice(0, -1), quick());
+  await helper({ model: modelOn(server) }).run("🙂 and 🙂".slice(0, -1), quick());
   expect(server.requests[0].messages.at(-1).content).toBe("🙂 and \uFFFD");
 });
 
@@ -124,7 +125,7 @@ describe("a failed call", () => {
     const server = await sampleServer();
     const message = "Request too large for gpt-4o in organization org-1 on tokens per min (TPM): Limit 30000";
     server.respondWith(() => ({ status: 429, code: "rate_limit_exceeded", message }));
-    expect(await failure(openAI(server))).toMatchObject({ code: "model-context", transient: false });
+    expect(await failure(modelOn(server))).toMatchObject({ code: "model-context", transient: false });
   });
 
   test.each([
@@ -156,7 +157,7 @@ describe("a failed call", () => {
   ])("%j is made once and explained without the server's words", async (reply, expected) => {
     const server = await sampleServer();
     server.respondWith(() => ({ ...reply, message: `sk-echoed-1 private prompt` }));
-    const error = await failure(openAI(server));
+    const error = await failure(modelOn(server));
     expect(error).toMatchObject(expected);
     expect(`${error.message} ${error.cause}`).not.toMatch(/sk-|private/);
     expect(server.requests).toHaveLength(1);

@@ -1,10 +1,9 @@
-import { openAI } from "countersign";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { helper, sampleServer } from "./support.js";
+import { helper, modelOn, sampleServer } from "./support.js";
 
 async function writer() {
-  const model = openAI(await sampleServer());
+  const model = modelOn(await sampleServer());
   const brief = "Topic: our new office\nStyle: plain\nAudience: engineers";
   const revision = (notes) => [
     { role: "assistant", content: "…" },
@@ -66,12 +65,12 @@ test("the sample's structured answers fit their schema at the first attempt", as
     tree: Tree,
   });
   const server = await sampleServer();
-  const { value } = await helper({ model: openAI(server), output }).run("Go");
+  const { value } = await helper({ model: modelOn(server), output }).run("Go");
   expect([value.cents, server.requests.length]).toEqual([504, 1]);
 });
 
 test("the sample cuts an answer off at the length limit", async () => {
-  const run = helper({ model: openAI(await sampleServer()), maxOutputTokens: 2 }).run("What is the time?");
+  const run = helper({ model: modelOn(await sampleServer()), maxOutputTokens: 2 }).run("What is the time?");
   await expect(run).rejects.toMatchObject({ code: "model-cut-off" });
 });
 

@@ -1,5 +1,5 @@
 import { json } from "node:stream/consumers";
-import { agent, executor, tool, workflow } from "countersign";
+import { agent, executor, openAI, tool, workflow } from "countersign";
 import { fakeClock, scriptedModel } from "countersign/testing";
 import { getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { onTestFinished } from "vitest";
@@ -52,6 +52,8 @@ export async function sampleServer(options) {
   onTestFinished(() => server.close());
   return server;
 }
+
+export const modelOn = ({ baseUrl, apiKey }) => openAI({ baseUrl, apiKey });
 
 /** A loopback server that records requests and answers as `handle` says. */
 export async function httpServer(handle) {

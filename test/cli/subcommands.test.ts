@@ -144,7 +144,7 @@ describe("a workflow's own settings", () => {
     const start = executor({ id: "only", input: z.string(), run: (text) => text });
     const build = (extras) => () => workflow({ name: "shop", start, ...extras }).build();
     expect(build({ settings: z.object({ tiers: z.string() }) })).toThrow(`"tiers" is one of Countersign's own`);
-    expect(build({ subcommands: { "Stock  list": {} } })).toThrow("not a valid name for a subcommand");
+    expect(build({ subcommands: { "Stock  list": { run() {} } } })).toThrow("not a valid name for a subcommand");
   });
 });
 

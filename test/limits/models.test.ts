@@ -135,7 +135,7 @@ describe("tokens per day", () => {
   const limits = { tokensPerDay: 100 };
 
   async function spent(flows = [], model = spending()) {
-    const t = await testRuntime([writing({ attempts: 3 }), plain, ...flows], { model, limits });
+    const t = await testRuntime([writing({ retry: { attempts: 3 } }), plain, ...flows], { model, limits });
     for (const topic of ["one", "two"]) expect((await t.start(topic)).status).toBe("completed");
     return t;
   }

@@ -1,5 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { Askable, Host, OnceOptions, Services } from "../../workflow/context.js";
+import {
+  type Askable,
+  checkAsk,
+  checkOnce,
+  type Host,
+  type OnceOptions,
+  type Services,
+} from "../../workflow/context.js";
 import { CountersignError, messageOf, StepError, Suspension } from "../../workflow/errors.js";
 import { digestOf, type Json, sha256, storable } from "../../workflow/json.js";
 import type { Office } from "../../workflow/office.js";
@@ -44,6 +51,7 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
   }
 
   async function ask<In, Out>(askable: Askable<In, Out>, input: In): Promise<Out> {
+    checkAsk(askable);
     // Named by content, not by order: concurrent asks can come in another order in the next attempt.
     const content = digestOf([askable.name, storable(input ?? null)]);
     asked.set(content, (asked.get(content) ?? 0) + 1);
@@ -55,7 +63,13 @@ export function memoryHost(memory: Memory, around: Surroundings, path: string[] 
     return remember(keyOf("workflow", name), () => runWorkflow(askable, input, options, approve) as Promise<Out>);
   }
 
-  function once<T>(name: string, effect: (key: string) => T | Promise<T>, { lookup }: OnceOptions<T> = {}): Promise<T> {
+  async function once<T>(
+    name: string,
+    effect: (key: string) => T | Promise<T>,
+    options: OnceOptions<T> = {},
+  ): Promise<T> {
+    checkOnce(name, effect, options);
+    const { lookup } = options;
     const slot = keyOf("once", name);
     const key = `${memory.id}/${sha256(slot).slice(0, 16)}`;
     return remember(slot, async () => {

@@ -1,6 +1,7 @@
 import { EventEmitter, on } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { responseTo } from "../../review/request.js";
+import { AnyModel, Callback, having, type OptionSchemas, Signal } from "../../workflow/arguments.js";
 import type { Askable, Services } from "../../workflow/context.js";
 import { backoff } from "../../workflow/duration.js";
 import { StepError, Suspension } from "../../workflow/errors.js";
@@ -23,6 +24,13 @@ export interface RunOptions {
   /** For the pauses between retries. */
   clock?: { sleep(ms: number, signal?: AbortSignal): Promise<void> };
 }
+
+export const RUN_OPTIONS: OptionSchemas<RunOptions> = {
+  model: AnyModel.optional(),
+  signal: Signal.optional(),
+  approve: Callback.optional(),
+  clock: having("sleep", "a clock").optional(),
+};
 
 interface AloneOptions extends RunOptions, Services {
   /** A workflow's records and settings, for its agent's tools. */

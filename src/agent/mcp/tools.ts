@@ -1,9 +1,12 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonSchemaValidator } from "@modelcontextprotocol/sdk/validation";
+import { z } from "zod";
+import { CheckedLater, checkOptions, Text, Texts } from "../../workflow/arguments.js";
 import { type Duration, milliseconds } from "../../workflow/duration.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { JsonObject } from "../../workflow/json.js";
 import { readJson, type Shape } from "../shape.js";
+import { MCP_OPTIONS } from "../tools/hosted.js";
 import { checkName, type Tool, type ToolResult, toolName } from "../tools/tool.js";
 import type { Toolset } from "../tools/toolbox.js";
 import { type McpAddress, McpConnection } from "./connection.js";
@@ -23,6 +26,13 @@ type Listed = { name: string; description: string; schema: JsonObject };
 
 /** The tools of an MCP server, over stdio (`command`) or streamable HTTP (`url`). */
 export function mcpTools(options: McpOptions): Toolset {
+  const launch = {
+    command: Text.optional(),
+    args: Texts.optional(),
+    env: z.record(Text, Text.optional()).optional(),
+    cwd: Text.optional(),
+  };
+  checkOptions("mcpTools()", options, { ...MCP_OPTIONS, ...launch, timeout: CheckedLater });
   const { name: server, only, safe = [], timeout = "1m" } = options;
   checkName(server, "an MCP server");
   if ("url" in options ? !URL.canParse(options.url) : !options.command) {

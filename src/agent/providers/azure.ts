@@ -1,10 +1,11 @@
 import { createRequire } from "node:module";
+import { Callback, checkOptions, Text } from "../../workflow/arguments.js";
 import { type Env, variable } from "../../workflow/env.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { Model } from "../model.js";
 import { modelAt } from "./client.js";
 import type { Endpoint } from "./endpoint.js";
-import { type CallOptions, callSettings, checkedKey, checkedUrl, missing } from "./settings.js";
+import { CALL_OPTIONS, type CallOptions, callSettings, checkedKey, checkedUrl, missing } from "./settings.js";
 
 export interface AzureOptions extends CallOptions {
   /** Of an Azure OpenAI resource, or of a Microsoft Foundry resource or project. It is never sent the environment's key. */
@@ -25,6 +26,13 @@ const SCOPE = "https://ai.azure.com/.default";
 
 /** Azure OpenAI or Microsoft Foundry, through the v1 API. What is left out comes from `AZURE_OPENAI_*`. */
 export function azureOpenAI(options: AzureOptions = {}): Model {
+  checkOptions("azureOpenAI()", options, {
+    endpoint: Text.optional(),
+    deployment: Text.optional(),
+    apiKey: Text.optional(),
+    tokenProvider: Callback.optional(),
+    ...CALL_OPTIONS,
+  });
   return modelAt(() => azureEndpoint(options, process.env));
 }
 

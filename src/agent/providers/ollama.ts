@@ -1,8 +1,9 @@
+import { checkOptions, Text } from "../../workflow/arguments.js";
 import { type Env, variable } from "../../workflow/env.js";
 import type { Model } from "../model.js";
 import { modelAt } from "./client.js";
 import type { Endpoint } from "./endpoint.js";
-import { type CallOptions, callSettings, checkedUrl, missing, NO_KEY } from "./settings.js";
+import { CALL_OPTIONS, type CallOptions, callSettings, checkedUrl, missing, NO_KEY } from "./settings.js";
 
 export interface OllamaOptions extends CallOptions {
   model?: string;
@@ -11,6 +12,7 @@ export interface OllamaOptions extends CallOptions {
 
 /** A model served by Ollama. What is left out comes from `OLLAMA_*`. */
 export function ollama(options: OllamaOptions = {}): Model {
+  checkOptions("ollama()", options, { model: Text.optional(), baseUrl: Text.optional(), ...CALL_OPTIONS });
   return modelAt(() => ollamaEndpoint(options, process.env));
 }
 

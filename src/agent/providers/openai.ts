@@ -1,8 +1,9 @@
+import { checkOptions, Text } from "../../workflow/arguments.js";
 import { type Env, variable } from "../../workflow/env.js";
 import type { Model } from "../model.js";
 import { modelAt } from "./client.js";
 import type { Endpoint } from "./endpoint.js";
-import { type CallOptions, callSettings, checkedKey, checkedUrl, missing, NO_KEY } from "./settings.js";
+import { CALL_OPTIONS, type CallOptions, callSettings, checkedKey, checkedUrl, missing, NO_KEY } from "./settings.js";
 
 export interface OpenAIOptions extends CallOptions {
   model?: string;
@@ -15,6 +16,12 @@ const DEFAULT_MODEL = "gpt-5.4-mini";
 
 /** OpenAI or a compatible server. What is left out comes from `OPENAI_*`. */
 export function openAI(options: OpenAIOptions = {}): Model {
+  checkOptions("openAI()", options, {
+    model: Text.optional(),
+    apiKey: Text.optional(),
+    baseUrl: Text.optional(),
+    ...CALL_OPTIONS,
+  });
   return modelAt(() => openAIEndpoint(options, process.env));
 }
 

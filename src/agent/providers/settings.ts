@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CheckedLater, Flag, type OptionSchemas } from "../../workflow/arguments.js";
 import { DAY, type Duration, milliseconds } from "../../workflow/duration.js";
 import { type Env, variable } from "../../workflow/env.js";
 import { CountersignError } from "../../workflow/errors.js";
@@ -10,6 +11,8 @@ export interface CallOptions {
   /** Turn it off for a server that cannot stream. Default: `MODEL_STREAM`, or on. */
   stream?: boolean;
 }
+
+export const CALL_OPTIONS: OptionSchemas<CallOptions> = { timeout: CheckedLater, stream: Flag.optional() };
 
 /** The client insists on a key, and local servers ignore it. */
 export const NO_KEY = "none";

@@ -1,4 +1,13 @@
 import type { z } from "zod";
+import {
+  Callback,
+  CheckedLater,
+  checkOptions,
+  Flag,
+  type OptionSchemas,
+  Schema,
+  Text,
+} from "../../workflow/arguments.js";
 import type { Durable, Host } from "../../workflow/context.js";
 import { CountersignError } from "../../workflow/errors.js";
 import type { Json } from "../../workflow/json.js";
@@ -23,6 +32,14 @@ export interface ToolBasics<Args> {
   endsTurn?: boolean;
 }
 
+export const TOOL_BASICS: OptionSchemas<ToolBasics<never>> = {
+  name: CheckedLater,
+  description: Text.optional(),
+  needsApproval: CheckedLater,
+  show: Callback.optional(),
+  endsTurn: Flag.optional(),
+};
+
 export interface ToolOptions<Input extends z.ZodType> extends ToolBasics<z.output<Input>> {
   input: Input;
   /** The model is given what it returns: text as it is, anything else as JSON. */
@@ -44,7 +61,9 @@ export interface Tool extends ToolBasics<Json> {
   lookup?(key: string, args: Json): Promise<ToolResult | undefined>;
 }
 
-export function tool<Input extends z.ZodType>({ input, run, lookup, ...basics }: ToolOptions<Input>): Tool {
+export function tool<Input extends z.ZodType>(options: ToolOptions<Input>): Tool {
+  checkOptions("tool()", options, { ...TOOL_BASICS, input: Schema, run: Callback, lookup: Callback.optional() });
+  const { input, run, lookup, ...basics } = options;
   return {
     ...checkedBasics(basics),
     input: shapeOf(input, `The input of the tool "${basics.name}"`),

@@ -1,4 +1,6 @@
 import type { Link } from "@opentelemetry/api";
+import { z } from "zod";
+import { checkArgument, checkOptions, Text } from "../../workflow/arguments.js";
 import { type Outcome, type Send, stateKey, type Task, taskKey } from "../../workflow/checkpoint.js";
 import type { Askable, Context, Host, Publication, Receipt, StateBag, Telling } from "../../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../../workflow/errors.js";
@@ -9,6 +11,9 @@ import { type AttemptState, createHost, type RunGraph } from "./host.js";
 import type { Scope } from "./scope.js";
 import { StepTimer } from "./step-timer.js";
 import { Trail } from "./trail.js";
+
+const Recipient = Text.optional();
+const Audience = z.enum(["thread", "requester"]).optional();
 
 export interface Work {
   task: Task;
@@ -113,6 +118,7 @@ function createContext(
     once: host.once,
     state: { own: bag(node.id), ...bag("") },
     send(message, options) {
+      if (options) checkOptions("ctx.send()", options, { to: Recipient });
       const what = `The message that "${node.id}" sent`;
       const value = storable(message, what);
       // Only checked: the target's schema is the one that parses it.
@@ -128,8 +134,10 @@ function createContext(
       attemptState.hideActivity?.();
       attemptState.hideActivity = scope.showActivity(text);
     },
-    tell(text, { to = "thread" } = {}) {
-      done.told.push({ text, to });
+    tell(text, options = {}) {
+      checkArgument("ctx.tell()", "text", text, Text);
+      checkOptions("ctx.tell()", options, { to: Audience });
+      done.told.push({ text, to: options.to ?? "thread" });
     },
     // As an ask, it is named by its content: a retry in another order posts each text once.
     publish: (publication) =>

@@ -1,6 +1,6 @@
 import { findEffect } from "../../store/effects.js";
 import type { Task } from "../../workflow/checkpoint.js";
-import type { Askable, Host, OnceOptions } from "../../workflow/context.js";
+import { type Askable, checkAsk, checkOnce, type Host, type OnceOptions } from "../../workflow/context.js";
 import { CountersignError, Interruption, Suspension } from "../../workflow/errors.js";
 import type { Graph } from "../../workflow/graph.js";
 import { digestOf, type Json, storable } from "../../workflow/json.js";
@@ -92,6 +92,7 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
 
     ask: <In, Out>(askable: Askable<In, Out>, input: In) =>
       track(async () => {
+        checkAsk(askable);
         // Named by content, not by order: concurrent asks can come in another order when the step runs again.
         const family = `${prefix}${askable.name}.`;
         const content = family + digestOf(storable(input ?? null, `What was asked of "${askable.name}"`)).slice(0, 12);
@@ -120,8 +121,10 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
         return (memo.value === undefined ? undefined : storable(memo.value)) as T;
       }),
 
-    once: <T>(name: string, perform: (key: string) => T | Promise<T>, { lookup }: OnceOptions<T> = {}) =>
+    once: <T>(name: string, perform: (key: string) => T | Promise<T>, options: OnceOptions<T> = {}) =>
       track(async () => {
+        checkOnce(name, perform, options);
+        const { lookup } = options;
         claim("effect", name);
         const path = `${state.path}/${prefix}${name}`;
         if (suspended && (await findEffect(scope.store, path))?.status !== "done") throw new Suspension();
