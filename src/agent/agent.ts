@@ -28,6 +28,20 @@ export interface AgentOptions<Value = string> extends SpeakerOptions {
   maxToolErrors?: number;
 }
 
+const AGENT_OPTIONS = {
+  ...SPEAKER_OPTIONS,
+  instructions: CheckedLater,
+  model: AnyModel.optional(),
+  tools: z.array(having("kind", "a tool")).optional(),
+  output: Schema.optional(),
+  context: z.array(having("provide", "a context provider, with `provide`")).optional(),
+  middleware: List.optional(),
+  temperature: z.number().optional(),
+  maxOutputTokens: z.number().optional(),
+  maxRounds: CheckedLater,
+  maxToolErrors: CheckedLater,
+};
+
 export interface Agent<Value = string> extends Speaker<Value> {
   /** A new agent. Instructions, tools, context and middleware are added to this one's; the rest replaces it. */
   with<Next = Value>(changes: Partial<AgentOptions<Next>>): Agent<NoInfer<Next>>;
@@ -65,19 +79,7 @@ export function agent<Value = string>(options: AgentOptions<Value>): Agent<NoInf
 }
 
 function checkedSettings(options: AgentOptions<unknown>): LoopSettings {
-  checkOptions("agent()", options, {
-    ...SPEAKER_OPTIONS,
-    instructions: CheckedLater,
-    model: AnyModel.optional(),
-    tools: z.array(having("kind", "a tool")).optional(),
-    output: Schema.optional(),
-    context: z.array(having("provide", "a context provider, with `provide`")).optional(),
-    middleware: List.optional(),
-    temperature: z.number().optional(),
-    maxOutputTokens: z.number().optional(),
-    maxRounds: CheckedLater,
-    maxToolErrors: CheckedLater,
-  });
+  checkOptions("agent()", options, AGENT_OPTIONS);
   const { name, instructions, tools = [], middleware = [], output, maxRounds = 10, maxToolErrors = 3 } = options;
   if (!name || typeof instructions !== "string") {
     throw new CountersignError("bad-agent", "An agent needs a name and instructions.");

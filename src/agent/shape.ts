@@ -11,6 +11,9 @@ export interface Shape {
   read(text: string): Promise<Reading>;
 }
 
+/** A step may make its agent anew for each run, with the same schemas. */
+const descriptions = new WeakMap<z.ZodType, Record<string, unknown>>();
+
 /** With `parsed: false` the value is only checked, for a receiver that parses it itself. */
 export function shapeOf(schema: z.ZodType, what: string, { parsed = true } = {}): Shape {
   const plain = describe(schema, what);
@@ -46,7 +49,8 @@ function unwrap(json: Json): Json {
 
 function describe(schema: z.ZodType, what: string): JsonObject {
   try {
-    const { $schema: _dialect, ...described } = z.toJSONSchema(schema, { io: "input" });
+    const { $schema: _dialect, ...described } = descriptions.get(schema) ?? z.toJSONSchema(schema, { io: "input" });
+    descriptions.set(schema, described);
     return storable(described) as JsonObject;
   } catch (cause) {
     throw new CountersignError("bad-schema", `${what} cannot be described to a model: ${messageOf(cause)}.`, { cause });

@@ -26,6 +26,14 @@ export interface ExecutorOptions<Input extends z.ZodType, Sends extends z.ZodTyp
   run: (input: z.output<Input>, ctx: Context<z.input<Sends>>) => Result;
 }
 
+const EXECUTOR_OPTIONS = {
+  id: Text,
+  input: Schema,
+  sends: Schema.optional(),
+  run: Callback,
+  ...STEP_OPTIONS,
+};
+
 interface SendsNothing {
   readonly "~source": { "This executor returns nothing and has no `sends`, so no edge can start at it": never };
 }
@@ -40,13 +48,7 @@ const LONGEST_TIMEOUT = 2 ** 31 - 1;
 export function executor<Input extends z.ZodType, Result, Sends extends z.ZodType = z.ZodNever>(
   options: ExecutorOptions<Input, Sends, Result>,
 ): Executor<z.input<Input>, Exclude<Awaited<Result>, void> | z.input<Sends>> {
-  checkOptions("executor()", options, {
-    id: Text,
-    input: Schema,
-    sends: Schema.optional(),
-    run: Callback,
-    ...STEP_OPTIONS,
-  });
+  checkOptions("executor()", options, EXECUTOR_OPTIONS);
   const { id, input, sends, retry, timeout = DEFAULT_TIMEOUT } = options;
   if (retry && !(Number.isInteger(retry.attempts) && retry.attempts >= 1)) {
     throw new CountersignError("bad-graph", `"${id}" needs a whole number of attempts, 1 or more.`);

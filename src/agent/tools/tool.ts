@@ -48,6 +48,8 @@ export interface ToolOptions<Input extends z.ZodType> extends ToolBasics<z.outpu
   lookup?: (key: string, args: z.output<Input>) => unknown;
 }
 
+const TOOL_OPTIONS = { ...TOOL_BASICS, input: Schema, run: Callback, lookup: Callback.optional() };
+
 /** What the model is told about a call. */
 export type ToolResult = { content: string; failed?: boolean };
 
@@ -62,7 +64,7 @@ export interface Tool extends ToolBasics<Json> {
 }
 
 export function tool<Input extends z.ZodType>(options: ToolOptions<Input>): Tool {
-  checkOptions("tool()", options, { ...TOOL_BASICS, input: Schema, run: Callback, lookup: Callback.optional() });
+  checkOptions("tool()", options, TOOL_OPTIONS);
   const { input, run, lookup, ...basics } = options;
   return {
     ...checkedBasics(basics),
