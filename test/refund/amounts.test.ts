@@ -76,6 +76,12 @@ test.each([
   expect(s.text().match(/Refund ([\d.]+) USD/)[1]).toBe(amount);
 });
 
+test("a figure that is not plainly asked for leaves the amount, and the card says what to do", async () => {
+  const s = await shop({ stripe: true });
+  await s.reply(s.ben, await s.ticket(), "refund everything except the $15 shipping");
+  expect(s.text()).toMatch(/Refund 100.00 USD.*not clear that 15.00 USD is the amount.*use Edit/s);
+});
+
 test("whoever raises the amount in the thread cannot approve it", async () => {
   const s = await shop({ stripe: true });
   await s.reply(s.ben, await s.ticket(undefined, "20"), "make it 80");

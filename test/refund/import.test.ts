@@ -25,6 +25,26 @@ test("importing again updates the orders that it names, keeps the rest, and leav
   ]);
 });
 
+test.each([
+  ["one payment of another provider on two rows", "payment id,item", ["8AB123,Mug", "8AB123,Cup"], 10_000],
+  ["two payments of another provider", "payment id", ["8AB123", "8AB124"], 20_000],
+  ["a refund in the order's status alone", "payment status,order status", ["paid,refunded"], 0],
+  ["a shop's own word for a refund", "status,date paid", ["Refunded (full),2024-03-21"], 0],
+  ["a request for a refund", "status,date paid", ["Refund requested,2024-03-21"], 10_000],
+  ["another heading for refunds", "Total Refunds", ["60"], 4000],
+])("what is left after %s", async (_, headings, rows, refundable) => {
+  const orders = [`order id,total,currency,${headings}`, ...rows.map((row) => `A-1,100,USD,${row}`)].join("\n");
+  expect(await (await shop({ orders })).show("A-1")).toMatchObject({ refundable });
+});
+
+test.each([
+  ["status,date paid", "Charged back,2024-03-21", true],
+  ["disputed", "N/A", false],
+])("whether an order is disputed, with %s: %s", async (headings, cells, disputed) => {
+  const s = await shop({ orders: `order id,total,currency,${headings}\nA-1,100,USD,${cells}` });
+  expect(Boolean((await s.show("A-1")).payments[0].disputed)).toBe(disputed);
+});
+
 test("the help names what `orders show` takes", () => {
   expect(offersOf(refund).map(usageLine)).toContain("orders show ID");
 });

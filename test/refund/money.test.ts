@@ -128,8 +128,8 @@ describe("findAmounts", () => {
     ["from $100 to $60", ["$100", "$60"]],
     ["from 100 to 60", ["100", "60"]],
     ["refund 60 on order 1001", ["60"]],
-    ["reduce it by $10", ["by $10"]],
-    ["give them $10 less", ["$10 less"]],
+    ["reduce it by $10", ["$10"]],
+    ["give them $10 less", ["$10"]],
     ["refund -5", ["-5"]],
     ["make it -$5", ["-$5"]],
     ["make it 60 EUR", ["60 EUR"]],
@@ -165,9 +165,65 @@ describe("findAmounts", () => {
     expect(findAmounts(text, "USD")).toEqual([]);
   });
 
+  const meanings = (text) => findAmounts(text, "USD").map(({ meaning }) => meaning);
+
+  test.each([
+    "60 thx",
+    "$60?",
+    "make it 60 pls",
+    "Too high, make it $60",
+    "too much - $60",
+    "It was used, so refund only *$60* :pray:",
+    "Please change the refund amount to 60.00 USD.",
+    "Let’s do a partial refund of $60 for the broken lamp",
+    "I think $60 is fair",
+    "amount: 60",
+    "cap it at $60 and be more polite",
+    "try $60",
+    "refund $85, everything except shipping",
+  ])("%j asks for its amount", (text) => {
+    expect(meanings(text)).toEqual(["asked"]);
+  });
+
+  test.each(["lower it from 100 USD to 60 USD", "not $100 but $60", "Instead of $100 refund $60", "$100 -> $60"])(
+    "%j replaces one amount by another",
+    (text) => expect(meanings(text)).toEqual(["ruled-out", "asked"]),
+  );
+
+  test.each([
+    "refund everything except the $15 shipping",
+    "everything except shipping, $15",
+    "all but $15",
+    "refund everything but $15",
+    "the full amount and $8 for shipping",
+    "minus the $15 restocking fee",
+    "deduct $15",
+    "reduce it by $10",
+    "reduce it $10",
+    "give them $10 less",
+    "$15 for shipping comes off",
+    "$100 - $15",
+    "plus the $8 shipping",
+    "+$10",
+    "$20 too much",
+    "$20 is too much",
+    "3 items at $20 each",
+    "half of $120",
+    "why $120?",
+    "approve if under $150",
+    "the customer wants a refund of $150",
+    "we can’t do $60",
+    "~$60~",
+    "$60 CAD",
+    "purchased 12.03",
+    "> 100.00 USD\nIs that right?",
+  ])("%j asks for none", (text) => {
+    expect(meanings(text).at(-1)).toMatch(/unclear|ruled-out/);
+  });
+
   test("takes an everyday word for a currency only on an order in it", () => {
     expect(findAmounts("it is 30 ft long", "USD")).toEqual([]);
-    expect(findAmounts("legyen 3000 Ft", "HUF")).toEqual([{ text: "3000 Ft", isRuledOut: false }]);
+    expect(findAmounts("legyen 3000 Ft", "HUF")).toEqual([{ text: "3000 Ft", meaning: "unclear" }]);
   });
 
   test("finds a formatted amount whole among other numbers", () => {
@@ -175,7 +231,7 @@ describe("findAmounts", () => {
       fc.property(fc.nat(), fc.constantFrom("USD", "JPY", "KWD", "ISK", "TRY"), (units, currency) => {
         const text = formatAmount(units * 100, currency);
         expect(findAmounts(`For ORD-7 (error 500) ${text}, within 14 days`, currency)).toEqual([
-          { text, isRuledOut: false },
+          { text, meaning: "asked" },
         ]);
       }),
       seeded,

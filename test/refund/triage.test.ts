@@ -16,6 +16,9 @@ describe("finding the order", () => {
     ["error 500 for order ORD-1001.", ["ORD-1001"], []],
     ["Order no. 1001, paid 49.00 on 2024-03-01", ["1001"], []],
     ["orders 1001 and 1002", ["1001"], ["1002"]],
+    ["order 1001 was fine, but 1002 is broken and cost $1500", ["1001"], ["1002"]],
+    ["my order is 12 days late", [], []],
+    ["Zendesk #1002: ORD-2, not ORD-1", [], ["ORD-2"]],
     ["about #1001 and ab-77, on the 3rd", [], ["#1001", "ab-77"]],
   ])("%s", (text, stated, possible) => expect(mentionsIn(text)).toMatchObject({ stated, possible }));
 
@@ -28,6 +31,17 @@ describe("finding the order", () => {
     await s.reply(s.ana, s.card(), "ORD-1 or ORD-2");
     expect(s.text()).toContain("It could be ORD-1 or ORD-2");
     await s.reply(s.ana, s.card(), "500");
+    expect(s.text()).toContain("Refund 20.00 USD on #500");
+  });
+
+  test("an order is not picked only because it is the one on record, or because its number was said", async () => {
+    const s = await shop({ orders });
+    expect(s.text(await s.ticket("Re #500: ORD-9 arrived broken"))).toContain("It could be #500 or ORD-9");
+    for (const answer of ["not ORD-1", "I will know in 500 years"]) {
+      await s.reply(s.ana, s.card(), answer);
+      expect(s.text()).toContain("No order is on record");
+    }
+    await s.reply(s.ana, s.card(), "it is 500, I think");
     expect(s.text()).toContain("Refund 20.00 USD on #500");
   });
 

@@ -16,6 +16,7 @@ test.each([
   ["two total columns", `${H},Total\n1,5,USD,6`, /^Row 1: Two columns are headed "total"/],
   ["a Stripe export without ids", "Created date (UTC);Amount;Currency\n2024-06-07;5;usd", /^Row 1: .*"id"/],
   ["Stripe's list of refunds", "id,Amount,Currency\nre_0123456789abcdef,5,usd", /^Row 2.*not a payment/],
+  ["two exports in one", `${H},refunded,tax\n1,5,USD,0,1\n${H},tax,refunded\n2,9,USD,1,6`, /^Row 3: .*other columns/],
   ["no currency", "order id,total\n1,$5", /^Row 2: .*--currency USD/],
   ["an unknown currency", `${H}\n1,5,XYZ`, /^Row 2, column "currency"/],
   ["a sign of another currency", `${H}\n1,€5,USD`, /^Row 2, column "total": .*in EUR/],

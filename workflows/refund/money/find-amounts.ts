@@ -1,3 +1,4 @@
+import { type Meaning, meaningOf, mentionsSums } from "./meaning.js";
 import { currenciesSignedBy } from "./signs.js";
 
 /** Digits with whatever joins them into one thing, so that a date, a time or a range is met whole. */
@@ -15,22 +16,16 @@ const NAMES_SOMETHING_ELSE =
 const LEADS_TO_AMOUNT =
   /(?:\b(?:refund|pay|give|send|offer|credit|approve|return|make|do|try|amount|total)(?:\s(?:it|that|this|them|him|her|back|is|of|for))*|\b(?:to|be|only|just|not|or|say|about|most|max|with|instead of|rather than|(?:cap|keep|leave) it at))[:=]?\s*$/i;
 const ENDS_AMOUNT =
-  /^(?:\s*(?:$|[\n.,;:!?)])|\s+(?:[-–—]\s|(?:instead|please|only|back|not|rather|and|or|but|for|on|to|as|of(?: the)? \$?\d+|because|since|max|is|then|now|total|in total|plus|thanks)\b))/i;
+  /^(?:\s*(?:$|[\n.,;:!?)])|\s+(?:[-–—]\s|(?:instead|please|pls|plz|thx|only|back|not|rather|and|or|but|for|on|to|as|of(?: the)? \$?\d+|because|since|max|is|then|now|total|in total|plus|thanks)\b))/i;
 const COUNTS_SOMETHING =
   /^\s*(?:(?:to|or|and)\s\d+\s?)?(?:%|[ap]\.?m\b|(?:(?:business|working|calendar|more)\s)?(?:percent|per cent|second|minute|min|hour|hr|day|week|month|year|time|item|unit|piece|star|word|sentence|line|kg|lb|cm|inch|inche|km|mile|gb)s?\b)/i;
 
-const CHANGE_BEFORE = /\b(?:by|add|another|extra|plus|minus|subtract|deduct|take off)\s$/i;
-const CHANGE_AFTER = /^\s(?:less|more|extra|off|lower|higher)\b/i;
-
-const RULED_OUT =
-  /(?:\b(?:(?<!why )not|never|cannot|instead of|rather than)|n['’]t)(?:\s(?:refund|pay|give|send|approve|be|the|them|him|her))*\s$/i;
-
 const CONTEXT = 40;
+const CLAUSE = 120;
 
 interface FoundAmount {
   text: string;
-  /** As in "not 60". */
-  isRuledOut: boolean;
+  meaning: Meaning;
 }
 
 /**
@@ -39,6 +34,7 @@ interface FoundAmount {
  */
 export function findAmounts(text: string, currency: string): FoundAmount[] {
   const found: FoundAmount[] = [];
+  const hasSums = mentionsSums(text);
   let taken = 0;
   for (const { 0: figure, index } of text.matchAll(FIGURES)) {
     const end = index + figure.length;
@@ -46,15 +42,11 @@ export function findAmounts(text: string, currency: string): FoundAmount[] {
     const after = text.slice(end, end + CONTEXT);
     const around = signedAmount(before, after, currency.toUpperCase()) ?? bareAmount(before, figure, after);
     if (!around) continue;
-    const lead = before.slice(0, before.length - around.prefix.length);
-    // "Reduce it by $10" does not ask for $10. With its word kept, it cannot be read as if it did.
-    const [by = ""] = CHANGE_BEFORE.exec(lead) ?? [];
-    const [less = ""] = CHANGE_AFTER.exec(after.slice(around.suffix.length)) ?? [];
-    found.push({
-      text: by + around.prefix + figure + around.suffix + less,
-      isRuledOut: RULED_OUT.test(withoutEmphasis(lead)),
-    });
+    const start = index - around.prefix.length;
     taken = end + around.suffix.length;
+    const [lead, rest] = [text.slice(Math.max(0, start - CLAUSE), start), text.slice(taken, taken + CLAUSE)];
+    const meaning = meaningOf(withoutEmphasis(lead), withoutEmphasis(rest), hasSums);
+    found.push({ text: text.slice(start, taken), meaning });
   }
   return found;
 }

@@ -6,6 +6,7 @@ import type { OrderRow } from "./files/index.js";
 const ListedPayment = z.object({
   row: z.int(),
   id: z.string().optional(),
+  reference: z.string().optional(),
   paid: z.int(),
   /** Absent if no file has told. */
   refunded: z.int().optional(),
@@ -44,8 +45,8 @@ export function orderKey(id: string): string {
 }
 
 export function listingOf(from: OrderRow, importNumber: number): Listing {
-  const { row, paymentId: id, paid, refunded, partlyRefunded, disputed, placedAt: date } = from;
-  const payments = [{ row, id, paid, refunded, partlyRefunded, disputed, date }];
+  const { row, paymentId: id, reference, paid, refunded, partlyRefunded, disputed, placedAt: date } = from;
+  const payments = [{ row, id, reference, paid, refunded, partlyRefunded, disputed, date }];
   return { id: from.orderId, currency: from.currency, import: importNumber, itemised: from.isPayment, payments };
 }
 
@@ -62,7 +63,8 @@ export function merge(rows: Listing[]): ListedOrder | undefined {
 function withRow(order: Listing, row: Listing): Listing {
   const [first, next] = [order.payments[0], row.payments[0]] as [ListedPayment, ListedPayment];
   if (order.currency !== row.currency) throw contradiction(next, first, "the same order in another currency");
-  const same = order.itemised ? order.payments.find(({ id }) => id !== undefined && id === next.id) : first;
+  const name = next.id ?? next.reference;
+  const same = order.itemised ? order.payments.find(({ id, reference }) => name && (id ?? reference) === name) : first;
   if (!same) return { ...order, payments: [...order.payments, next] };
   // A failed attempt and the one that went through can share a payment intent.
   const isAttempt = order.itemised && (same.paid === 0 || next.paid === 0);

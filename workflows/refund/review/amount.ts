@@ -15,15 +15,21 @@ export function edited(proposal: Proposal, text: string): Proposal {
   return changed(proposal, parseAmount(figure, proposal.order.currency), paymentIn(text, proposal));
 }
 
-/** Undefined if the feedback names neither an amount nor a payment. Throws rather than guess between two. */
+/** Undefined if the feedback names neither an amount nor a payment. Throws rather than guess. */
 export function afterFeedback(proposal: Proposal, feedback: string): Proposal | undefined {
   const { currency } = proposal.order;
-  const amounts = findAmounts(feedback.replace(PAYMENT, ""), currency)
-    .filter(({ isRuledOut }) => !isRuledOut)
-    .map(({ text }) => parseAmount(text, currency));
-  if (amounts.length === 0 && !feedback.match(PAYMENT)) return undefined;
-  // "From 100 to 60" also names the amount that it replaces.
-  const amount = theOther(amounts, proposal.amount, "It names more than one amount.");
+  const named = findAmounts(feedback.replace(PAYMENT, ""), currency)
+    .filter(({ meaning }) => meaning !== "ruled-out")
+    .map(({ text, meaning }) => ({ value: parseAmount(text, currency), isAsked: meaning === "asked" }))
+    // People may speak of the present amount in any way they like.
+    .filter(({ value, isAsked }) => isAsked || value !== proposal.amount);
+  if (named.length === 0 && !feedback.match(PAYMENT)) return undefined;
+  const values = named.map(({ value }) => value);
+  const amount = theOther(values, proposal.amount, "It names more than one amount.");
+  if (named.some(({ isAsked }) => !isAsked)) {
+    const doubt = `It is not clear that ${formatAmount(amount, currency)} is the amount to refund.`;
+    throw new CountersignError("ambiguous", `${doubt} Reply with the amount alone, or use Edit.`);
+  }
   return changed(proposal, amount, paymentIn(feedback, proposal));
 }
 

@@ -14,6 +14,10 @@ import { type Mentions, mentionsIn, paymentsIn } from "./mentions.js";
 /** Each can cost requests to Stripe. */
 const MOST_IDS = 12;
 
+/** In an answer, a number that no word follows: not the one in "I will ask in 2 days". */
+const NUMBER_GIVEN = /(?<!\d|not )\d+(?!\d|\s+(?!or\b|and\b|I\b|please\b|thanks\b)\p{L})/giu;
+const SHAPED_AS_AN_ORDER = /^(?:#|\p{L}+-)\d+$/u;
+
 type Search = { order: Order } | { problem: string };
 
 const whichOrder = question({
@@ -41,7 +45,7 @@ export const lookUp = executor({
           `> ${quoted(ticket.ticket, 300)}`,
         ].join("\n\n"),
       });
-      if (/^none\.?$/i.test(value.order)) return opened({ named: [] });
+      if (/^[\W_]*none[\W_]*$/i.test(value.order)) return opened({ named: [] });
       mentions = mentionsInAnswer(value.order);
     }
   },
@@ -51,7 +55,7 @@ export const lookUp = executor({
 function mentionsInAnswer(answer: string): Mentions {
   const mentions = mentionsIn(answer);
   if (paymentsIn(answer).length > 0 || mentions.stated.length > 0) return mentions;
-  const words = mentions.possible.length > 0 ? mentions.possible : (answer.match(/\d+/g) ?? []);
+  const words = mentions.possible.length > 0 ? mentions.possible : (answer.match(NUMBER_GIVEN) ?? []);
   return { ...mentions, possible: [...new Set([answer, ...words])] };
 }
 
@@ -70,7 +74,9 @@ async function search(office: Office, { stated, possible, payments }: Mentions):
     if (sources) found.set(orderKey(sources.id), sources);
   }
   const ids = found.size > 0 ? [...found.values()].map(({ id }) => id) : [...new Set(charges.map(({ id }) => id))];
-  const unknown = found.size > 0 ? stated.filter((name) => !found.has(orderKey(name))) : [];
+  // The one id that is on record need not be the one that was meant.
+  const meant = stated.length > 0 ? stated : possible.filter((name) => SHAPED_AS_AN_ORDER.test(name));
+  const unknown = found.size > 0 ? meant.filter((name) => !found.has(orderKey(name))) : [];
   if (ids.length + unknown.length > 1) return { problem: `It could be ${[...ids, ...unknown].join(" or ")}.` };
 
   const [id] = ids;

@@ -14,6 +14,8 @@ const ID_SHAPE = /^(?=.*[\p{L}\d])[^@;\p{Cc}\ufffd]{1,100}$/u;
 export interface Identity {
   orderId: string;
   paymentId?: string;
+  /** Another provider's id for the payment. */
+  reference?: string;
   isPayment: boolean;
 }
 
@@ -22,7 +24,9 @@ export function identify(line: Line): Identity {
   const paymentId = stripeId(line, "id") ?? stripeId(line, "paymentId") ?? stripeId(line, "transactionId");
   const { layout, columns } = line.header;
   if (layout !== "stripe") {
-    return { orderId: checkedId(line, "orderId"), paymentId, isPayment: columns.paymentId !== undefined };
+    const given = line.text("paymentId");
+    const reference = !paymentId && /\d/.test(given) && ID_SHAPE.test(given) ? given : undefined;
+    return { orderId: checkedId(line, "orderId"), paymentId, reference, isPayment: columns.paymentId !== undefined };
   }
   // A sheet of one's own can have Stripe's headings, "id" and "amount", but then its ids are not Stripe's.
   if (line.text("id") && !paymentId && !line.text("orderId"))

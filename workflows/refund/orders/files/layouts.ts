@@ -8,6 +8,7 @@ export type Field =
   | "refundItems"
   | "outstanding"
   | "status"
+  | "orderStatus"
   | "captured"
   | "date"
   | "paidAt"
@@ -63,11 +64,13 @@ const SHEET: Layout = {
     currency: keys("currency, order currency, currency code"),
     refunded: keys(
       `refunded, refunded amount, amount refunded, total refunded, refunded total, already refunded, refund amount,
-       order refund amount, refund total, refunds, refund`,
+       order refund amount, refund total, total refunds, total refund, refunded amt, refund amt, amt refunded,
+       refunded so far, refunded to date, refunds, refund`,
     ),
     outstanding: keys("outstanding balance, outstanding, balance due"),
     refundItems: keys("refund items"),
     status: keys("payment status, financial status, status, order status"),
+    orderStatus: keys("order status, status"),
     date: keys(
       `order date, date, date created, created at, created date (utc), created (utc), created date, created, placed at,
    date placed`,

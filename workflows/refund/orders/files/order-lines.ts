@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { CountersignError } from "countersign";
 import { unreadable } from "./errors.js";
 import type { Header } from "./header.js";
-import type { Field } from "./layouts.js";
+import { type Field, headingKey } from "./layouts.js";
 import { readTable } from "./table.js";
 
 const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?(?: \(.*\)| [a-z]{3})?|sum|summe|gesamt(?:summe)?|totaal|totale):?$/i;
@@ -53,7 +53,10 @@ export async function* readOrderLines(bytes: Readable): AsyncGenerator<Line[]> {
     const lines: Line[] = [];
     for (const [offset, row] of cells.entries()) {
       const line = new Line(header, firstRow + offset, row);
-      if (isFurniture(line)) continue;
+      if (isFurniture(line)) {
+        refuseOtherHeader(line);
+        continue;
+      }
       width ??= row.length;
       if (row.length > header.width && (row.length !== width || row.slice(header.width).some(isFilled))) {
         throw tooWide(line);
@@ -81,6 +84,21 @@ function isFurniture(line: Line): boolean {
   // A totals row can have summed the order numbers too, so an id alone does not make it an order.
   if (TOTALS_LABEL.test(first)) return !id || !(line.text("date") || line.text("status") || line.text("currency"));
   return !total && line.cells.filter(isFilled).length === 1 && isNote(first);
+}
+
+/** Two exports that were pasted together may have their columns in different orders. */
+function refuseOtherHeader({ header, cells, row }: Line): void {
+  if (!cells.some(isFilled)) return;
+  const columns = Object.values(header.columns);
+  const keys = cells.map((cell) => headingKey(cell.slice(0, 80)));
+  const places = columns.map(({ heading, index }) => ({ index, key: headingKey(heading) }));
+  const named = new Set(places.flatMap(({ key }) => (keys.includes(key) ? key : [])));
+  if (named.size > 1 && places.some(({ index, key }) => keys[index] !== key))
+    throw unreadable(
+      "second_header",
+      "This header has other columns than the first. Import the parts one by one.",
+      row,
+    );
 }
 
 /** Words, as opposed to an id with a space in it, or an order written with another delimiter. */

@@ -25,6 +25,8 @@ export interface OrderRow {
   placedAt?: string;
   /** A Stripe ch_, py_ or pi_ id. */
   paymentId?: string;
+  /** Another provider's id, by which rows that repeat a payment are known. */
+  reference?: string;
   /** One of the known statuses, in lower case with underscores. */
   status?: string;
   disputed?: boolean;
@@ -36,7 +38,7 @@ export interface OrderRow {
 const NOTHING = /^\p{Sc}?\s*(?:[-–—]\s*)?\p{Sc}?$/u;
 
 export function toOrderRow(line: Line, conventions: Conventions): OrderRow {
-  const { orderId, paymentId, isPayment } = identify(line);
+  const { orderId, paymentId, reference, isPayment } = identify(line);
   if (!line.text("total")) throw line.refuse("total", "invalid_amount", "The total is missing.");
   const total = splitAmount(NOTHING.test(line.text("total")) ? "0" : line.text("total"));
   const currency = currencyIn(line, total, conventions.currency);
@@ -63,6 +65,7 @@ export function toOrderRow(line: Line, conventions: Conventions): OrderRow {
 
   if (line.text("date")) order.placedAt = line.read("date", (text) => parseDate(text, dateOrderIn(line, conventions)));
   if (paymentId) order.paymentId = paymentId;
+  if (reference) order.reference = reference;
   if (status) order.status = status;
   if (standing === "disputed" || line.has("dispute")) order.disputed = standing === "disputed" || isDisputed(line);
   return order;

@@ -22,6 +22,8 @@ const STANDINGS = new Map(
   ),
 );
 
+const REVERSED = /(?<!not.|non.?|un|no.)(?:refunded|disputed|charged?.?back)/i;
+const NOT_APPLICABLE = /^(?:|[-–—]|n\/?a|none)$/i;
 const NO = /^(?:false|no|n|falsch|faux|falso|onwaar|0(?:[.,]0+)?)$/i;
 
 export function statusOf(line: Line, isPayment: boolean): { status?: string; standing: Standing } {
@@ -35,6 +37,7 @@ export function statusOf(line: Line, isPayment: boolean): { status?: string; sta
   let standing = known?.standing ?? "paid";
   // An order can be cancelled after it was paid, and shops invent statuses: the date of payment decides both.
   if (standing === "cancelled" || (text && !known)) standing = hasPaidDate ? "paid" : "unpaid";
+  if (standing === "paid") standing = reversalIn(text) ?? reversalIn(line.text("orderStatus")) ?? standing;
   // WooCommerce is processing an order that was paid; Stripe is processing a payment that has not arrived.
   const isUnderWay = known?.status === "processing" && isPayment && line.header.layout === "stripe";
   if (isUnderWay || NO.test(line.text("captured"))) standing = "unpaid";
@@ -46,9 +49,15 @@ export function statusOf(line: Line, isPayment: boolean): { status?: string; sta
   return { status: known?.status, standing };
 }
 
+/** Whether a shop's own status, or that of the order beside that of its payment, says that money went back. */
+function reversalIn(text: string): Standing | undefined {
+  if (!REVERSED.test(text)) return undefined;
+  return lookUpStatus(text)?.standing ?? (/refunded/i.test(text) ? "part-refunded" : "disputed");
+}
+
 /** The column is a yes or no, or one of Stripe's, which stay blank until there is a dispute. */
 export function isDisputed(line: Line): boolean {
-  return line.text("dispute") !== "" && !NO.test(line.text("dispute"));
+  return !NOT_APPLICABLE.test(line.text("dispute")) && !NO.test(line.text("dispute"));
 }
 
 /** A known status in its one spelling, such as "on_hold" for "wc-on-hold". */
