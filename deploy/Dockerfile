@@ -12,9 +12,10 @@ FROM node:24-bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends tini && rm -rf /var/lib/apt/lists/* \
   && ln -s /opt/countersign/dist/src/cli/main.js /usr/local/bin/countersign \
   && install -d -o node -g node -m 0700 /data
-COPY --from=build /opt/countersign/package.json /opt/countersign/
+COPY --from=build /opt/countersign/package.json /opt/countersign/.env.example /opt/countersign/
 COPY --from=build /opt/countersign/node_modules /opt/countersign/node_modules
 COPY --from=build /opt/countersign/dist /opt/countersign/dist
+COPY --from=build /opt/countersign/templates /opt/countersign/templates
 COPY --from=build /opt/countersign/data /opt/countersign/data
 
 # Mount countersign.yml and workflows/ here.

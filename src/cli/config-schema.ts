@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isTimeZone, WEEKDAYS } from "../review/calendar.js";
 import { parseMoney } from "../review/money.js";
 import { crossCheck } from "../review/settings.js";
-import { milliseconds } from "../workflow/duration.js";
+import { milliseconds, Retention } from "../workflow/duration.js";
 
 /** Text that `read` turns into a value, or into nothing if it is not what `expected` describes. */
 function written<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
@@ -37,7 +37,7 @@ const People = listOf(Member, "a list of people and groups");
 
 const Switch = written("true or false", (text) => z.stringbool().safeParse(text).data);
 
-const Duration = written("a duration with its unit, such as 30m, 4h or 7d", (text) => {
+const Duration = written("a duration with its unit, such as 30min, 4h or 7d", (text) => {
   try {
     return milliseconds(text);
   } catch {
@@ -137,7 +137,7 @@ export const ConfigSchema = section({
   workingDays: listOf(Weekday, "a list of days, such as [mon, tue]")
     .refine((days) => days.length > 0, "at least one day")
     .optional(),
-  retainFor: LongerThanZero.optional(),
+  retainFor: Retention.pipe(LongerThanZero).optional(),
   audit: section({ sealChannel: Channel.optional() }).optional(),
   limits: section({ startsPerMinute: Count, modelCalls: Count, tokensPerDay: Count }).optional(),
   prices: byName(section({ input: Price, output: Price })).default({}),

@@ -16,6 +16,8 @@ import { readTextFile } from "./text-file.js";
 
 const DEFAULT_FILE = "countersign.yml";
 
+const MISNAMED = ["countersign.yaml", "countersign.yml.txt", "Countersign.yml"];
+
 export interface Config {
   settings: SlackSettings;
   prices: Prices;
@@ -34,12 +36,9 @@ export function loadConfig({ cwd, env }: Pick<Shell, "cwd" | "env">): Config {
     throw new CountersignError("config", `COUNTERSIGN_CONFIG names ${named}, which does not exist.`);
   }
   // To pass over it would be to run without its approvers.
-  if (text === undefined && existsSync(resolve(cwd, "countersign.yaml"))) {
-    throw new CountersignError(
-      "config",
-      `Rename countersign.yaml to ${DEFAULT_FILE}, or name it in COUNTERSIGN_CONFIG.`,
-    );
-  }
+  const misnamed = text === undefined && MISNAMED.find((name) => existsSync(resolve(cwd, name)));
+  if (misnamed)
+    throw new CountersignError("config", `Rename ${misnamed} to ${DEFAULT_FILE}, or name it in COUNTERSIGN_CONFIG.`);
   return parseConfig(named ?? DEFAULT_FILE, text ?? "");
 }
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { checkedUrl } from "../agent/providers/settings.js";
+import { checkedKey, checkedUrl } from "../agent/providers/settings.js";
 import type { Address } from "../http/server.js";
 import type { Credentials } from "../slack/connection.js";
 import { isLocation, isPostgres } from "../store/open.js";
@@ -18,9 +18,13 @@ export function slackVariables(env: Env): string[] {
 export function slackCredentials(env: Env): Credentials | undefined {
   const given = slackVariables(env);
   if (given.length === 0) return undefined;
-  const [botToken, appToken, signingSecret, url] = ["BOT_TOKEN", "APP_TOKEN", "SIGNING_SECRET", "API_URL"].map((name) =>
-    variable(env, `SLACK_${name}`),
+  const [botToken, appToken, signingSecret] = ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"].map(
+    (name) => {
+      const secret = variable(env, name);
+      return secret && checkedKey(secret, name);
+    },
   );
+  const url = variable(env, "SLACK_API_URL");
   const way = appToken ? { appToken } : signingSecret && { signingSecret };
   if (botToken && way) return { botToken, ...way, apiUrl: url && `${checkedUrl(url, "SLACK_API_URL")}/` };
   const missing = [
@@ -50,7 +54,7 @@ export function databasePath(env: Env): string {
   if (isLocation(location) && location !== ":memory:") return location;
   // It is never repeated, since it may hold a password.
   throw badVariable(
-    "DATABASE_URL must be the path of a SQLite file, such as data/countersign.db, or begin with postgres://.",
+    "DATABASE_URL must be the path of a SQLite file, such as data/countersign.db, or begin with postgres://. Leave out quotes and ~.",
   );
 }
 

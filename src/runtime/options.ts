@@ -4,7 +4,7 @@ import type { Person } from "../review/policy.js";
 import { type WorkflowSettings, WorkflowSettingsSchema } from "../review/settings.js";
 import { AnyModel, CheckedLater, Flag, having, type OptionSchemas, Text } from "../workflow/arguments.js";
 import type { Publication, Receipt, Services } from "../workflow/context.js";
-import type { Duration } from "../workflow/duration.js";
+import { type Duration, milliseconds, Retention } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
 import type { Graph } from "../workflow/graph.js";
 import { suggest } from "../workflow/near-miss.js";
@@ -67,7 +67,7 @@ export const ENGINE_OPTIONS: OptionSchemas<Omit<RuntimeOptions, "database" | "wo
   limits: CheckedLater,
   timeZone: CheckedLater,
   workingDays: CheckedLater,
-  retainFor: CheckedLater,
+  retainFor: Retention.refine((given) => milliseconds(given as Duration) >= 0).optional(),
   rehearsal: Flag.optional(),
   clock: having("after", "a clock").optional(),
   log: having("warn", "a logger").optional(),

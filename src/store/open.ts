@@ -5,9 +5,9 @@ export function isPostgres(location: string): boolean {
   return /^postgres(?:ql)?:\/\//i.test(location);
 }
 
-/** An address of any other kind would be taken for a path. */
+/** Another kind of address, one in quotes, or a `~` that no shell has expanded would quietly become a new SQLite file. */
 export function isLocation(location: string): boolean {
-  return isPostgres(location) || !/^[a-z][a-z\d+.-]+:/i.test(location);
+  return isPostgres(location) || !/^(?:[a-z][a-z\d+.-]+:|["'“‘~]|\w+=)|:\/\//i.test(location);
 }
 
 /** `location` is a SQLite file's path or a PostgreSQL address. Only the second loads `pg`. */

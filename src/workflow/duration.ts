@@ -1,4 +1,5 @@
 import ms, { type StringValue } from "ms";
+import { z } from "zod";
 import { CountersignError } from "./errors.js";
 
 /** Milliseconds, or a number with a unit: "30s", "4h", "7 days". */
@@ -6,13 +7,21 @@ export type Duration = number | `${number}${string}`;
 
 export const DAY = 24 * 60 * 60_000;
 
+/** `ms` reads a bare "24" as milliseconds and "1M" as a minute, which is hardly what their writers meant. */
+const IN_DOUBT = /(?:^|[^A-Za-z])M?$/;
+
 export function milliseconds(duration: number | string): number {
-  // `ms` reads a bare "24" as milliseconds, which is never what its writer meant.
   const value =
-    typeof duration === "number" ? duration : /[a-z]$/i.test(duration) ? ms(duration as StringValue) : Number.NaN;
+    typeof duration === "number" ? duration : IN_DOUBT.test(duration) ? Number.NaN : ms(duration as StringValue);
   if (Number.isFinite(value) && value >= 0) return value;
-  throw new CountersignError("bad-duration", `"${duration}" is not a duration. Write it like 30s, 15m, 4h or 7d.`);
+  throw new CountersignError("bad-duration", `"${duration}" is not a duration. Write it like 30s, 15min, 4h or 7d.`);
 }
+
+/** How long runs are kept. What is erased cannot be brought back, so "6m" is not taken for minutes. */
+export const Retention = z.custom<unknown>(
+  (given) => !/\d\s*m\s*$/i.test(String(given)),
+  "written like 180d or 30min, since m alone may mean months",
+);
 
 const LONGEST_BACKOFF = 10 * 60_000;
 

@@ -91,6 +91,7 @@ test("a file is never written over, and bad arguments name their fault", async (
     ["--from 2026-02-01 --to 2026-01-01", "ends before it begins"],
     ["--format html", "add --run"],
     ["--format cvs", "csv"],
+    ["--output record.xlsx", 'no format "xlsx"'],
   ]) {
     const { code, stdout, stderr } = await t.cli(`audit export ${line}`);
     expect([code > 0, stdout, stderr]).toEqual([true, "", expect.stringContaining(problem)]);

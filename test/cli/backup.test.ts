@@ -1,4 +1,13 @@
-import { chmodSync, copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { openRuntime, workflow } from "countersign";
@@ -41,6 +50,15 @@ test("a backup replaces nothing, and needs a database that is a file", async () 
     expect([code, stderr]).toEqual([1, expect.stringContaining("pg_dump")]);
     expect(stderr).not.toContain("secret");
   }
+});
+
+test.runIf(process.geteuid?.() === 0)("root does not restore over the database of the service's user", async () => {
+  const t = await testRuntime([announcements().flow]);
+  const file = backupOf(t);
+  await stop(t);
+  chownSync(t.database, 1234, 1234);
+  expect((await cli(t, "restore", file)).stderr).toContain("Restore it as that user");
+  expect(statSync(t.database).uid).toBe(1234);
 });
 
 test("a restore is refused under a server, and for a file that is not a sound backup, and changes nothing", async () => {

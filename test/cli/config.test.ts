@@ -78,7 +78,7 @@ describe("files as people save and type them", () => {
     ["selfApproval", "self_approval", 'Did you mean "selfApproval"?'],
     ["admins", "colour", ":1: colour is not a setting. Choose from: admins, stalledAfter"],
     ["input:", "inptu:", 'Did you mean "input"?'],
-    ["4h", "24", ":2: stalledAfter must be a duration with its unit, such as 30m, 4h or 7d, not 24."],
+    ["4h", "24", ":2: stalledAfter must be a duration with its unit, such as 30min, 4h or 7d, not 24."],
     ["false", "maybe", ':12: workflows.draft.review.selfApproval must be true or false, not "maybe".'],
     ["C0NEWS", "news", ":13: workflows.draft.publish.channel must be a channel's id"],
     ["C0NEWS", "general", 'such as "#news", not "general".'],
@@ -102,8 +102,15 @@ describe("files as people save and type them", () => {
     expect(() => saved(FULL.replace(right, () => typed))).toThrow(message);
   });
 
-  test("UTF-16 is named as the cause", () => {
-    expect(() => saved(Buffer.from(`\ufeff${FULL}`, "utf16le"))).toThrow("countersign.yml is not UTF-8");
+  test.each(["utf16le", "latin1"])("the encoding %s is named as the cause", (encoding) => {
+    expect(() => saved(Buffer.from(`${FULL}\n# grün`, encoding))).toThrow("countersign.yml is not UTF-8");
+  });
+
+  test("what may be meant as months is not taken for minutes", () => {
+    const read = (text) => parseConfig("countersign.yml", text).settings;
+    expect(() => read("stalledAfter: 1M")).toThrow("stalledAfter must be a duration");
+    expect(() => read("retainFor: 6m")).toThrow("retainFor must be written like 180d or 30min");
+    expect(read("stalledAfter: 6m\nretainFor: 6 MIN")).toMatchObject({ stalledAfter: 360_000, retainFor: 360_000 });
   });
 
   test("whatever is typed into it, the file is read or refused in words", () => {

@@ -28,6 +28,7 @@ test.each([
   [{ SLACK_BOT_TOKEN: "xoxb-1" }, "Set SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP mode), or"],
   [{ SLACK_APP_TOKEN: "xapp-1" }, "Set SLACK_BOT_TOKEN, or"],
   [{ SLACK_TOKEN: "xoxb-1" }, "(SLACK_TOKEN). Set SLACK_BOT_TOKEN, and SLACK_APP_TOKEN"],
+  [{ ...SOCKET, SLACK_BOT_TOKEN: "“xoxb-1”" }, "SLACK_BOT_TOKEN must be one word"],
   [{ ...SOCKET, SLACK_API_URL: "slack.example" }, "SLACK_API_URL must be"],
 ])("%j is an error, not the sandbox", (env, message) => {
   expect(() => slackCredentials(env)).toThrow(message);
@@ -45,7 +46,19 @@ test("DATABASE_URL is a path or a PostgreSQL address, and any other is refused w
   expect(databasePath({})).toBe("data/countersign.db");
   expect(databasePath({ DATABASE_URL: "C:\\data\\runs.db" })).toBe("C:\\data\\runs.db");
   expect(databasePath({ DATABASE_URL: "postgres://ana:hunter2@db/runs" })).toBe("postgres://ana:hunter2@db/runs");
-  for (const DATABASE_URL of ["file:./runs.db", "sqlite:///runs.db", ":memory:", "mysql://ana:hunter2@db/runs"])
+  const slips = [
+    '"postgres://ana:hunter2@db/runs"',
+    "URL=postgres://ana:hunter2@db",
+    "host=db password=hunter2",
+    "~/runs.db",
+  ];
+  for (const DATABASE_URL of [
+    "file:./runs.db",
+    "sqlite:///runs.db",
+    ":memory:",
+    "mysql://ana:hunter2@db/runs",
+    ...slips,
+  ])
     expect(() => databasePath({ DATABASE_URL })).toThrow(/^DATABASE_URL must be the path(?!.*hunter2)/);
 });
 

@@ -46,7 +46,7 @@ test("a newer format is refused untouched", async () => {
 
 test("a database that cannot hold all text is refused untouched", async () => {
   const database = await newPostgres("TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C'");
-  await expect(openDatabase(database, "driver")).rejects.toThrow(/LATIN1.*UTF8/);
+  for (const role of ["driver", "visitor"]) await expect(openDatabase(database, role)).rejects.toThrow(/LATIN1.*UTF8/);
   expect(await sql(database, "SELECT 1 FROM pg_namespace WHERE nspname = 'countersign'")).toEqual([]);
 });
 

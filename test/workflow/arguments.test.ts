@@ -96,6 +96,7 @@ test("the runtime names a wrong argument, and changes nothing", async () => {
     "takes an object of options": () => openRuntime(),
     "with .build() called": () => openRuntime({ database: ":memory:", workflows: [from(first)] }),
     "`database`": () => openRuntime({ database: "sqlite://runs.db", workflows: [] }),
+    "may mean months": () => openRuntime({ database: ":memory:", workflows: [], retainFor: "6m" }),
     "`workflow`": () => runtime.start(flow, "launch", { by }),
     "`id`": () => runtime.settled({ id: waiting.id }),
     "`requestId`": () => runtime.respond(request, { decision: "approve", by }),

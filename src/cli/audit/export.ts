@@ -15,6 +15,8 @@ import { evidencePage } from "./evidence-page.js";
 import { readPeriod } from "./period.js";
 
 const FORMATS = ["jsonl", "csv", "html"];
+/** A file named for a format that there is not would open as damaged. */
+const NAMES_A_FORMAT = /\.(csv|html|xlsx?|ods|pdf|docx?)$/;
 const CHUNK_LENGTH = 64 * 1024;
 
 export const exportCommand: Command = async (args, shell) => {
@@ -27,7 +29,7 @@ export const exportCommand: Command = async (args, shell) => {
     output: TEXT,
     seal: TEXT,
   });
-  const format = options.format?.toLowerCase() ?? /\.(csv|html)$/.exec(output?.toLowerCase() ?? "")?.[1] ?? "jsonl";
+  const format = options.format?.toLowerCase() ?? NAMES_A_FORMAT.exec(output?.toLowerCase() ?? "")?.[1] ?? "jsonl";
   if (!FORMATS.includes(format)) throw misuse(`There is no format "${format}". ${suggest(format, FORMATS)}`);
   if (format === "html" && run === undefined) throw misuse("An evidence page is of one run: add --run ID.");
   if (format !== "html" && seal !== undefined) throw misuse('--seal is for an evidence page and for "audit verify".');

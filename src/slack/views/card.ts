@@ -69,8 +69,10 @@ function standing(state: CardState, request: StoredRequest): KnownBlock[] {
     rejection && state.reportsRun ? { answer: rejection, status: "rejected" as const } : request;
   if (status === "open")
     return state.begun ? waysToAnswer(state, request) : [context(`Version ${version} is being posted to the thread…`)];
-  if (status === "expired")
-    return [section(`:hourglass: *Expired* ${when(request.expiresAt ?? 0)}. It was not approved.`)];
+  if (status === "expired") {
+    const awaited = request.terms.kind === "question" ? "answered" : "approved";
+    return [section(`:hourglass: *Expired* ${when(request.expiresAt ?? 0)}. It was not ${awaited}.`)];
+  }
   if (status === "withdrawn" || !answer) return [section(":no_entry_sign: *Withdrawn.* It needs no answer any more.")];
   const by = `by ${mention(answer.by)}, ${when(answer.at)}`;
   switch (status) {

@@ -24,6 +24,8 @@ export function describe(error: unknown): string {
     return `a name or key is too long for PostgreSQL, which takes about 2,000 bytes (${error.message})`;
   if (Object(error).code === "ERR_INVALID_URL")
     return "its address is not a URL, in which a password's special characters must be percent-encoded";
+  if (messageOf(error).includes("client password must be"))
+    return "the server asks for a password, which goes in the address or in PGPASSWORD";
   // A host with several addresses fails with one error for each.
   return messageOf(error instanceof AggregateError ? error.errors[0] : error);
 }

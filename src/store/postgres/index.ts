@@ -12,7 +12,7 @@ import {
 import { migrations } from "../migrations.js";
 import { describe, troubleOf } from "./errors.js";
 import type { PostgresFleet } from "./fleet.js";
-import { formatOf, migrate } from "./migrate.js";
+import { formatOf, migrate, refuseUnfit } from "./migrate.js";
 import { openStorePool, patiently } from "./pool.js";
 import { acceptable } from "./values.js";
 
@@ -32,6 +32,7 @@ export async function openPostgres(
   const pool = openStorePool(url, CONNECTIONS);
   try {
     const format = await formatOf(pool);
+    if (format === 0) await refuseUnfit(pool);
     if (format === 0 && !create)
       throw new CountersignError(
         "no-database",

@@ -27,17 +27,19 @@ export async function formatOf(db: Pick<Pool, "query">): Promise<number> {
   throw new CountersignError("database-too-new", message);
 }
 
-/** Another encoding would refuse the first emoji, long after the start. */
-async function refuseNarrow(pool: Pool): Promise<void> {
-  const [{ server_encoding: encoding }] = (await pool.query("SHOW server_encoding")).rows;
-  if (encoding === "UTF8") return;
-  const message = `The PostgreSQL database has the encoding ${encoding}, which cannot hold all text. Create one with ENCODING 'UTF8'.`;
+/** Of a new database. Another encoding would refuse the first emoji, long after the start. */
+export async function refuseUnfit(pool: Pool): Promise<void> {
+  const sql = `SELECT current_setting('server_encoding') AS encoding, has_database_privilege(current_database(), 'CREATE') AS "mayCreate"`;
+  const [{ encoding, mayCreate }] = (await pool.query(sql)).rows;
+  if (encoding === "UTF8" && mayCreate) return;
+  const message = mayCreate
+    ? `The PostgreSQL database has the encoding ${encoding}, which cannot hold all text. Create one with ENCODING 'UTF8'.`
+    : "The user in DATABASE_URL may not create schemas in this PostgreSQL database. Make it the owner, or grant it CREATE.";
   throw new CountersignError("database", message);
 }
 
 /** In one transaction. Of replicas that start together, one migrates while the others wait. */
 export async function migrate(pool: Pool): Promise<void> {
-  await refuseNarrow(pool);
   const client = await pool.connect();
   try {
     await client.query(patiently(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${SCHEMA} migrations'))`));

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import {
+  accessSync,
   closeSync,
   constants,
   copyFileSync,
@@ -36,7 +37,14 @@ export function restoreFile(source: string, path: string): string | undefined {
   if (!existsSync(source)) throw new CountersignError("no-backup", `There is no file ${source}.`);
   if (existsSync(path) && realpathSync(source) === realpathSync(path))
     throw new CountersignError("same-file", `${source} is the database itself. To hold its runs: restore --hold`);
+  const owner = statSync(path, { throwIfNoEntry: false })?.uid;
+  if (owner !== undefined && owner !== (process.geteuid?.() ?? owner)) {
+    const message = `${path} belongs to another user, who could not open it afterwards. Restore it as that user.`;
+    throw new CountersignError("database", message);
+  }
   return failingAs(`${source} cannot be restored`, () => {
+    // SQLite's own error would not say that it is a matter of permissions.
+    accessSync(source, constants.R_OK);
     const file = existsSync(path) ? realpathSync(path) : path;
     return withCopy(source, file, undefined, (copy) => {
       makePrivate(file);
