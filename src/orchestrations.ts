@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Prompt } from "./agent/messages.js";
 import type { Blueprint, TeamOptions } from "./orchestration/blueprint.js";
 import { type ConcurrentOptions, concurrentBlueprint } from "./orchestration/concurrent.js";
@@ -7,16 +8,21 @@ import { type MagenticOptions, magenticBlueprint } from "./orchestration/magenti
 import { OrchestrationResult } from "./orchestration/result.js";
 import { sequentialBlueprint } from "./orchestration/sequential.js";
 import { type Workflow, type WorkflowOptions, workflow } from "./runtime/workflow.js";
-import { Callback, CheckedLater, checkOptions, Flag, having } from "./workflow/arguments.js";
+import { Callback, CheckedLater, checkOptions, Flag, having, Text, Texts } from "./workflow/arguments.js";
 
 // Orchestrations know graphs but not the runtime. This is where their blueprints become workflows that can run.
 
 type Basics = Pick<WorkflowOptions<never, never>, "name" | "description" | "limits">;
 
-const BASICS = { name: CheckedLater, description: CheckedLater, limits: CheckedLater, participants: CheckedLater };
+const BASICS = {
+  name: CheckedLater,
+  description: CheckedLater,
+  limits: z.looseObject({}).optional(),
+  participants: CheckedLater,
+};
 const TEAM = { ...BASICS, recall: CheckedLater };
 const TURNS = { ...TEAM, maxTurns: CheckedLater };
-const Manager = having("~speaker", "an agent").optional();
+const Manager = having("with", "an agent, made with agent()").optional();
 
 /** Each participant speaks once, in order, having read what came before. */
 export function sequential(options: Basics & TeamOptions): Workflow<Prompt, OrchestrationResult> {
@@ -26,7 +32,11 @@ export function sequential(options: Basics & TeamOptions): Workflow<Prompt, Orch
 
 /** All participants answer the prompt at once, and their answers are put together. */
 export function concurrent<Value>(options: Basics & ConcurrentOptions<Value>): Workflow<Prompt, OrchestrationResult> {
-  checkOptions("concurrent()", options, { ...BASICS, aggregate: CheckedLater, allow: CheckedLater });
+  checkOptions("concurrent()", options, {
+    ...BASICS,
+    aggregate: z.union([Callback, having("~speaker", "an agent")], "expected a function or an agent").optional(),
+    allow: CheckedLater,
+  });
   return build(options, concurrentBlueprint(options));
 }
 
@@ -34,7 +44,7 @@ export function concurrent<Value>(options: Basics & ConcurrentOptions<Value>): W
 export function handoff(options: Basics & HandoffOptions): Workflow<Prompt, OrchestrationResult> {
   checkOptions("handoff()", options, {
     ...TURNS,
-    routes: CheckedLater,
+    routes: z.record(Text, Texts).optional(),
     askUser: Flag.optional(),
     until: Callback.optional(),
   });
@@ -69,13 +79,13 @@ function build<In>(
   { start, wire }: Blueprint<In>,
 ): Workflow<In, OrchestrationResult> {
   // Turns are bounded already, and reaching that bound ends with a result where this one would stall.
-  const supersteps = Number.MAX_SAFE_INTEGER;
+  const supersteps = limits?.supersteps ?? Number.MAX_SAFE_INTEGER;
   const builder = workflow({
     name,
     description,
     start,
     output: OrchestrationResult,
-    limits: { supersteps, ...limits },
+    limits: { ...limits, supersteps },
   });
   wire(builder);
   return builder.build();

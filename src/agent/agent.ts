@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AnyModel, CheckedLater, checkOptions, having, List, Schema } from "../workflow/arguments.js";
+import { AnyModel, CheckedLater, checkOptions, having, Schema, Text } from "../workflow/arguments.js";
 import { CountersignError } from "../workflow/errors.js";
 import { briefing, recordTurn } from "./context.js";
 import { Loop, type LoopSettings } from "./loop.js";
@@ -28,14 +28,19 @@ export interface AgentOptions<Value = string> extends SpeakerOptions {
   maxToolErrors?: number;
 }
 
+const AnyMiddleware = z.custom(
+  (given) => ["run", "model", "tool"].some((layer) => typeof Object(given)[layer] === "function"),
+  "expected an object with `run`, `model` or `tool`",
+);
+
 const AGENT_OPTIONS = {
   ...SPEAKER_OPTIONS,
-  instructions: CheckedLater,
+  instructions: Text.optional(),
   model: AnyModel.optional(),
   tools: z.array(having("kind", "a tool")).optional(),
   output: Schema.optional(),
   context: z.array(having("provide", "a context provider, with `provide`")).optional(),
-  middleware: List.optional(),
+  middleware: z.array(AnyMiddleware).optional(),
   temperature: z.number().optional(),
   maxOutputTokens: z.number().optional(),
   maxRounds: CheckedLater,
@@ -66,15 +71,17 @@ export function agent<Value = string>(options: AgentOptions<Value>): Agent<NoInf
 
   return {
     ...answering,
-    with: <Next>(changes: Partial<AgentOptions<Next>>) =>
-      agent({
+    with<Next>(changes: Partial<AgentOptions<Next>>) {
+      checkOptions("with()", changes, AGENT_OPTIONS);
+      return agent({
         ...(options as AgentOptions<never>),
         ...changes,
         instructions: [instructions, changes.instructions].filter(Boolean).join("\n\n"),
         tools: [...tools, ...(changes.tools ?? [])],
         context: [...context, ...(changes.context ?? [])],
         middleware: [...middleware, ...(changes.middleware ?? [])],
-      }),
+      });
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Callback, checkOptions } from "../workflow/arguments.js";
-import type { Askable } from "../workflow/context.js";
+import { Callback, checkArgument, checkOptions } from "../workflow/arguments.js";
+import { type Askable, Asked } from "../workflow/context.js";
 import type { Json } from "../workflow/json.js";
 import type { Message } from "./messages.js";
 import type { AgentResult } from "./result.js";
@@ -15,6 +15,7 @@ type ToolFromOptions<In> = Partial<ToolBasics<In>> & Pick<ToolBasics<In>, "needs
 
 /** Lets a model hand work to an agent or a workflow. Reviews inside it pause the run as usual. */
 export function toolFrom<In>(delegate: Delegate<In, unknown>, options: ToolFromOptions<NoInfer<In>>): Tool {
+  checkArgument("toolFrom()", "delegate", delegate, Asked);
   checkOptions("toolFrom()", options, TOOL_BASICS);
   const { name = toolName(delegate.name), description = delegate.description ?? `Asks ${delegate.name}.` } = options;
   const input = delegate.input ?? z.string().describe("The task, with everything needed to do it.");
@@ -39,6 +40,7 @@ interface AgentFromOptions<In> extends Partial<SpeakerOptions> {
 
 /** Lets a workflow stand where an agent is expected. Its outputs, as text, are the answer. */
 export function agentFrom<In>(workflow: Delegate<In, unknown[]>, options: AgentFromOptions<NoInfer<In>> = {}): Speaker {
+  checkArgument("agentFrom()", "workflow", workflow, Asked);
   checkOptions("agentFrom()", options, { ...SPEAKER_OPTIONS, input: Callback.optional() });
   const { name = workflow.name, description = workflow.description, input = lastUserText } = options;
   return speaker({ ...options, name, description }, async (messages, host) => {

@@ -20,7 +20,7 @@ export async function briefing(
       async () => (await provider.provide(structuredClone(turn), durableOf(host.within(name)))) ?? "",
     );
     if (typeof provided === "string") texts.push(provided);
-    else if (provided.length > 0) messages.push(...messagesOf(provided));
+    else if (provided.length !== 0) messages.push(...messagesOf(provided));
   }
   return [{ role: "system", content: texts.filter(Boolean).join("\n\n") }, ...messages];
 }

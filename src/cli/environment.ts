@@ -18,12 +18,9 @@ export function slackVariables(env: Env): string[] {
 export function slackCredentials(env: Env): Credentials | undefined {
   const given = slackVariables(env);
   if (given.length === 0) return undefined;
-  const [botToken, appToken, signingSecret] = ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"].map(
-    (name) => {
-      const secret = variable(env, name);
-      return secret && checkedKey(secret, name);
-    },
-  );
+  const botToken = secretIn(env, "SLACK_BOT_TOKEN");
+  const appToken = secretIn(env, "SLACK_APP_TOKEN");
+  const signingSecret = secretIn(env, "SLACK_SIGNING_SECRET");
   const url = variable(env, "SLACK_API_URL");
   const way = appToken ? { appToken } : signingSecret && { signingSecret };
   if (botToken && way) return { botToken, ...way, apiUrl: url && `${checkedUrl(url, "SLACK_API_URL")}/` };
@@ -34,6 +31,11 @@ export function slackCredentials(env: Env): Credentials | undefined {
   throw badVariable(
     `Slack is only partly set up (${given.join(", ")}). Set ${missing.join(", and ")}, or try the sandbox with: countersign start --sandbox`,
   );
+}
+
+function secretIn(env: Env, name: string): string | undefined {
+  const secret = variable(env, name);
+  return secret && checkedKey(secret, name);
 }
 
 /** Only HTTP mode has to be reached from outside. */

@@ -250,8 +250,9 @@ export class Runtime {
   }
 
   /** Running steps get a grace period. What is left goes on at the next open. */
-  close({ grace = "10s" }: { grace?: Duration } = {}): Promise<void> {
-    return this.#engine.close(milliseconds(grace));
+  async close(options: { grace?: Duration } = {}): Promise<void> {
+    checkOptions("close()", options, { grace: CheckedLater });
+    return this.#engine.close(milliseconds(options.grace ?? "10s"));
   }
 
   get #open(): Engine {
@@ -280,6 +281,6 @@ export class Runtime {
 }
 
 function signer(call: string, options: Signed): string {
-  checkArgument(call, "by", options?.by, Name);
+  checkOptions(call, options, SIGNED);
   return options.by;
 }

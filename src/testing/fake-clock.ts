@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { z } from "zod";
 import type { Clock } from "../runtime/clock.js";
+import { checkOptions, Flag } from "../workflow/arguments.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 
 export interface FakeClock extends Clock {
@@ -13,10 +15,9 @@ export interface FakeClockOptions {
   skipPauses?: boolean;
 }
 
-export function fakeClock({
-  start = new Date("2030-01-07T09:00:00Z"),
-  skipPauses = true,
-}: FakeClockOptions = {}): FakeClock {
+export function fakeClock(options: FakeClockOptions = {}): FakeClock {
+  checkOptions("fakeClock()", options, { start: z.date().optional(), skipPauses: Flag.optional() });
+  const { start = new Date("2030-01-07T09:00:00Z"), skipPauses = true } = options;
   let now = start.getTime();
   const timers = new Set<{ at: number; callback: () => void }>();
 

@@ -14,7 +14,7 @@ import type { RunView } from "../runtime/reports/views.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { RunResult, Workflow } from "../runtime/workflow.js";
 import { openSqlite } from "../store/sqlite/index.js";
-import { checkArgument, checkOptions } from "../workflow/arguments.js";
+import { checkArgument, checkOptions, Text } from "../workflow/arguments.js";
 import type { Publication } from "../workflow/context.js";
 import { type Duration, milliseconds } from "../workflow/duration.js";
 import { CountersignError } from "../workflow/errors.js";
@@ -51,7 +51,8 @@ export async function testWorkflow<In, Out>(
   given: TestOptions = {},
 ): Promise<WorkflowTest<In, Out>> {
   checkArgument("testWorkflow()", "workflow", workflow, BuiltWorkflow);
-  checkOptions("testWorkflow()", given, ENGINE_OPTIONS);
+  const { publisher: _recorded, ...schemas } = ENGINE_OPTIONS;
+  checkOptions("testWorkflow()", given, schemas);
   checkSettingsApply(given.settings, [workflow]);
   const { clock = fakeClock(), ...options } = given;
   const folder = mkdtempSync(join(tmpdir(), "countersign-test-"));
@@ -76,7 +77,10 @@ export async function testWorkflow<In, Out>(
       return runtime;
     },
     published,
-    start: async (input, { by = "requester" } = {}) => settled((await runtime.start(workflow.name, input, { by })).id),
+    async start(input, options = {}) {
+      checkOptions("start()", options, { by: Text.optional() });
+      return settled((await runtime.start(workflow.name, input, { by: options.by ?? "requester" })).id);
+    },
     async respond(requestId, response) {
       const result = await runtime.respond(requestId, { ...response, by: response.by ?? "reviewer" });
       if (!result.accepted) throw new CountersignError(result.reason, result.message);

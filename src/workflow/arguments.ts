@@ -35,7 +35,8 @@ export function checkOptions<Options extends object>(
   schemas: OptionSchemas<NoInfer<Options>>,
 ): void {
   const known = Object.keys(schemas).filter((name) => !name.startsWith("~"));
-  if (typeof given !== "object" || given === null) refuse(`${call} takes an object of options: ${known.join(", ")}.`);
+  if (typeof given !== "object" || given === null || Array.isArray(given) || given instanceof Date)
+    refuse(`${call} takes an object of options: ${known.join(", ")}.`);
   for (const [name, value] of Object.entries(given)) {
     if (value !== undefined && !Object.hasOwn(schemas, name))
       refuse(`${call} has no option "${name}". ${suggest(name, known)}`);

@@ -183,7 +183,7 @@ export class GraphBuilder<In, Out> {
       forPrograms: this.#options.forPrograms,
       agents,
       periodic,
-      limits: { ...DEFAULT_LIMITS, ...limits },
+      limits: withDefaults(limits),
       nodes: new Map([...this.#nodes].map((node) => [node.id, node])),
       edges,
       joins: new Map(this.#joins.map((join) => [join.to, join])),
@@ -221,6 +221,16 @@ export class GraphBuilder<In, Out> {
     this.#nodes.add(node);
     return node.id;
   }
+}
+
+/** A limit that is `undefined` keeps its default. */
+function withDefaults({
+  supersteps = DEFAULT_LIMITS.supersteps,
+  width = DEFAULT_LIMITS.width,
+  tokens = DEFAULT_LIMITS.tokens,
+  cost,
+}: Partial<Limits> = {}): Limits {
+  return { supersteps, width, tokens, cost };
 }
 
 /** An async condition returns a promise, which is truthy: taking that for "yes" would pick a branch unchecked. */

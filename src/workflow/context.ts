@@ -97,7 +97,7 @@ export interface Askable<In, Out> {
   readonly "~ask": (input: In, host: Host) => Promise<Out>;
 }
 
-const Asked = having("~ask", "an agent, a workflow or a question");
+export const Asked = having("~ask", "an agent, a built workflow or a question");
 const ONCE_OPTIONS = { lookup: Callback.optional() };
 
 export function checkAsk(askable: unknown): void {

@@ -195,7 +195,7 @@ test("a held run that was cancelled is not resumed unless that is confirmed, sin
   await t.restart();
 
   const again = { from: 0, by: "admin" };
-  await t.runtime.cancel(id, again);
+  await t.runtime.cancel(id, { by: "admin" });
   await expect(t.runtime.resume(id, again)).rejects.toMatchObject({
     code: "would-repeat",
     message: expect.stringContaining("backup"),

@@ -127,14 +127,11 @@ describe("countersign.yml", () => {
 
 describe("the environment", () => {
   const code = ["src", "workflows"].flatMap((folder) => filesIn(folder, /\.ts$/)).map(read);
-  const READING = /(?:\benv\.|\benv\["|variable\((?:\w+\.)?env, ")([A-Z][A-Z\d_]+)/g;
-  // These names are put together at run time.
-  const slack = /= (\[[^\]]+\])\.map\(\(name\) =>\s+variable\(env, `SLACK_/.exec(code.join("\n"))[1];
+  const READING = /(?:\benv\.|\benv\["|(?:variable|secretIn)\((?:\w+\.)?env, ")([A-Z][A-Z\d_]+)/g;
   const isTelemetry = (name) => name.startsWith("OTEL_");
-  const used = [
-    ...code.flatMap((source) => [...source.matchAll(READING)].map(([, name]) => name)),
-    ...JSON.parse(slack).map((name) => `SLACK_${name}`),
-  ].map((name) => (isTelemetry(name) ? "OTEL_*" : name));
+  const used = code
+    .flatMap((source) => [...source.matchAll(READING)].map(([, name]) => name))
+    .map((name) => (isTelemetry(name) ? "OTEL_*" : name));
   const isRead = (name) => used.includes(name) || isTelemetry(name);
 
   test("the reference has every variable that the code reads, and no other", () => {

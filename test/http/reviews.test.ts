@@ -200,6 +200,9 @@ test("a named policy is laid over the default one, and no other can be picked", 
       body: { code: "not-configured" },
     });
   expect((await t.ci.post("/reviews", { ...DEPLOY, approvers: ["U0DEV"] })).status).toBe(400);
+  expect((await t.ci.post("/reviews?policy=production", DEPLOY)).status).toBe(400);
+  const misplaced = await t.ci.post("/runs", { workflow: "approval", input: { ...DEPLOY, policy: "production" } });
+  expect([misplaced.status, misplaced.body.detail]).toEqual([422, expect.stringContaining('"policy"')]);
 
   const id = await t.ci.ask({ ...DEPLOY, policy: "production" });
   for (const person of [t.dev, t.ben, t.chloe]) await t.click(person, t.card(NEWS), "Approve");

@@ -7,6 +7,7 @@ import {
   openAI,
   openRuntime,
   question,
+  revisionPrompt,
   tool,
   webSearch,
   workflow,
@@ -37,6 +38,9 @@ test.each([
   ["`input`: expected a zod schema", () => executor({ id: "step", input: { topic: z.string() }, run })],
   ["`run`: expected a function", () => tool({ name: "pay", description: "", input: z.object(), needsApproval: true })],
   ["`model`: expected a model", () => agent({ name: "writer", instructions: "", model: "gpt-5" })],
+  ["with `run`, `model` or `tool`", () => writer.with({ middleware: [(_, next) => next()] })],
+  ["with() cannot take this `instructions`", () => writer.with({ instructions: () => "Be brief." })],
+  ["revisionPrompt() cannot take this `feedback`", () => revisionPrompt("A draft.", "Shorter")],
   ["expected a list or a function", () => scriptedModel("Hello")],
 ])("a slip in a definition is refused: %s", (message, define) => {
   expect(define).toThrow(message);
@@ -46,12 +50,17 @@ test("an option that is undefined counts as left out", () => {
   expect(humanReview({ ...review, amount: undefined, other: undefined }).id).toBe("review");
 });
 
+test("a limit that is undefined keeps its default", () => {
+  expect(from(first, { limits: { tokens: undefined } }).build().graph.limits).toEqual(from(first).build().graph.limits);
+});
+
 test.each([
   ["ctx.once() cannot take this `name`", (ctx) => ctx.once(run)],
   ["ctx.once() cannot take this `effect`", (ctx) => ctx.once("pay", Promise.resolve())],
   ['Did you mean "lookup"?', (ctx) => ctx.once("pay", run, { lookUp: run })],
-  ["expected an agent, a workflow or a question", (ctx) => ctx.ask("Hello")],
+  ["expected an agent, a built workflow or a question", (ctx) => ctx.ask("Hello")],
   ['ctx.send() has no option "target"', (ctx) => ctx.send(1, { target: "second" })],
+  ['ctx.publish() has no option "text"', (ctx) => ctx.publish({ channel: "C0NEWS", text: "Hello" })],
   ["ctx.tell() cannot take this `to`", (ctx) => ctx.tell("For you alone", { to: "requestor" })],
 ])("a slip in a step stalls the run before anything is begun: %s", async (message, slip) => {
   const t = await testRuntime([from(step("slip", (_, ctx) => slip(ctx))).build()]);
@@ -101,7 +110,8 @@ test("the runtime names a wrong argument, and changes nothing", async () => {
     "`id`": () => runtime.settled({ id: waiting.id }),
     "`requestId`": () => runtime.respond(request, { decision: "approve", by }),
     "`status`": () => runtime.listRuns({ status: "pending" }),
-    "`by`": () => runtime.cancel(waiting.id),
+    "options: by.": () => runtime.cancel(waiting.id),
+    'no option "dryRun"': () => runtime.forget([waiting.id], { by, dryRun: true }),
     "`to`": () => runtime.reassign(request.id, { by, to: "ben" }),
     "`until`": () => runtime.setStandIn("ben", { standIn: "chloe", until: "2030-01-01" }),
     "`ids`": () => runtime.forget(waiting.id, { by }),

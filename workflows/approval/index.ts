@@ -1,7 +1,8 @@
 import { executor, humanReview, question, workflow } from "countersign";
 import { z } from "zod";
 
-const Text = z.object({ title: z.string().min(1), body: z.string(), final: z.boolean().optional() });
+/** Strict, since a `policy` that was passed over would leave the text to the default approvers. */
+const Text = z.strictObject({ title: z.string().min(1), body: z.string(), final: z.boolean().optional() });
 
 const Target = z.object({
   url: z.url({ protocol: /^https?$/ }),

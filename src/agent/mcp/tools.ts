@@ -29,7 +29,7 @@ export function mcpTools(options: McpOptions): Toolset {
   const launch = {
     command: Text.optional(),
     args: Texts.optional(),
-    env: z.record(Text, Text.optional()).optional(),
+    env: z.looseObject({}).optional(),
     cwd: Text.optional(),
   };
   checkOptions("mcpTools()", options, { ...MCP_OPTIONS, ...launch, timeout: CheckedLater });

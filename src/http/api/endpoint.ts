@@ -68,6 +68,9 @@ export function endpoint<
 
 export const ById = z.object({ id: z.string() });
 
+/** What was meant for the body, such as a policy, must not be passed over. */
+const NO_QUERY = z.strictObject({});
+
 export function routerOf(api: Api, endpoints: readonly Endpoint[]): Router {
   const router = Router();
   for (const each of endpoints)
@@ -85,7 +88,7 @@ async function answer(api: Api, route: Endpoint, request: Request, response: Res
   const call = await callOf(api, request, response);
   requireScope(call.caller, route.scope);
   const params = checked("path", route.params, request.params);
-  const query = checked("query", route.query, request.query);
+  const query = checked("query", route.query ?? (route.method === "get" ? undefined : NO_QUERY), request.query);
   const headers = checked("header", route.headers, request.headers);
   const body = route.body && checked("body", route.body, await readJson(request));
   call.signal.throwIfAborted();

@@ -1,6 +1,6 @@
 import type { Link } from "@opentelemetry/api";
 import { z } from "zod";
-import { checkArgument, checkOptions, Text } from "../../workflow/arguments.js";
+import { CheckedLater, checkArgument, checkOptions, List, Text } from "../../workflow/arguments.js";
 import { type Outcome, type Send, stateKey, type Task, taskKey } from "../../workflow/checkpoint.js";
 import type { Askable, Context, Host, Publication, Receipt, StateBag, Telling } from "../../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../../workflow/errors.js";
@@ -14,6 +14,8 @@ import { Trail } from "./trail.js";
 
 const Recipient = Text.optional();
 const Audience = z.enum(["thread", "requester"]).optional();
+
+const PUBLICATION = { channel: CheckedLater, body: Text, files: List.optional() };
 
 export interface Work {
   task: Task;
@@ -140,8 +142,10 @@ function createContext(
       done.told.push({ text, to: options.to ?? "thread" });
     },
     // As an ask, it is named by its content: a retry in another order posts each text once.
-    publish: (publication) =>
-      host.ask(publishing(scope, publication), { channel: publication.channel, body: publication.body }),
+    async publish(publication) {
+      checkOptions("ctx.publish()", publication, PUBLICATION);
+      return host.ask(publishing(scope, publication), { channel: publication.channel, body: publication.body });
+    },
   };
 }
 
