@@ -57,9 +57,11 @@ export const BuiltWorkflow = z.custom(
   "expected a workflow, with .build() called",
 );
 
+/** What agents add to the options. */
+const SERVICES = { model: AnyModel.optional(), "~limited": CheckedLater };
+
 export const ENGINE_OPTIONS: OptionSchemas<Omit<RuntimeOptions, "database" | "workflows">> = {
-  model: AnyModel.optional(),
-  "~limited": CheckedLater,
+  ...SERVICES,
   settings: z.record(Text, CheckedLater).optional(),
   directory: having("lookUp", "a directory, with `lookUp`").optional(),
   publisher: having("publish", "a publisher, with `publish`").optional(),

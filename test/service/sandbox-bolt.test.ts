@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { buttonsOf, textOf } from "../../src/sandbox/slack/index.js";
-import { actions, bolt, button, errorOf, input, modal, option, section, standIn } from "./harness.js";
+import { actions, bolt, button, errorOf, input, modal, option, section, standIn } from "../sandbox/harness.js";
 
 describe.each(["socket", "http"])("real Bolt over %s", (mode) => {
   async function connected() {

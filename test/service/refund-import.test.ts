@@ -5,9 +5,9 @@ import { offersOf } from "../../src/runtime/subcommands.js";
 import refund from "../../workflows/refund/index.js";
 import { listingOf, merge } from "../../workflows/refund/orders/listing.js";
 import { standingOf } from "../../workflows/refund/orders/standing.js";
+import { DAY, SHEET, shop } from "../refund/support.js";
 import { sql } from "../support/database.js";
 import { gate } from "../support/runtime.js";
-import { DAY, SHEET, shop } from "./support.js";
 
 const many = (count, total) => SHEET + Array.from({ length: count }, (_, n) => `ORD-${n},${total},USD,0\n`).join("");
 

@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 
-const cwd = fileURLToPath(new URL(".", import.meta.url));
+const cwd = fileURLToPath(new URL("../types", import.meta.url));
 const tsc = fileURLToPath(new URL("../../node_modules/typescript/bin/tsc", import.meta.url));
 
-const lines = readFileSync(new URL("wrong.ts", import.meta.url), "utf8").split("\n");
+const lines = readFileSync(new URL("../types/wrong.ts", import.meta.url), "utf8").split("\n");
 const mistakes = lines.flatMap((line, index) => {
   const [, words] = /^\/\/ error: (.+)/.exec(line) ?? [];
   return words ? [[lines[index + 1], words, `wrong.ts(${index + 2},`]] : [];

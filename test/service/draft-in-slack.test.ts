@@ -2,9 +2,9 @@ import { StepError } from "countersign";
 import { expect, test } from "vitest";
 import { showRun } from "../../src/runtime/work/notices.js";
 import draft from "../../workflows/draft/index.js";
+import { script } from "../draft/support.js";
 import { gate } from "../support/runtime.js";
 import { GENERAL, labels, NEWS, REVIEW, testSlack, textOf } from "../support/slack.js";
-import { script } from "./support.js";
 
 async function inSlack(own = {}, replies = {}) {
   const t = await testSlack({ workflows: [draft], script: script(replies), own });
