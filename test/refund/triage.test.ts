@@ -18,7 +18,8 @@ describe("finding the order", () => {
     ["orders 1001 and 1002", ["1001"], ["1002"]],
     ["order 1001 was fine, but 1002 is broken and cost $1500", ["1001"], ["1002"]],
     ["my order is 12 days late", [], []],
-    ["Zendesk #1002: ORD-2, not ORD-1", [], ["ORD-2"]],
+    ["Zendesk #1002: I got ORD-2 but not ORD-1", [], ["ORD-2", "ORD-1"]],
+    ["Order 1002 of March 2024 gave error 5000", ["1002"], []],
     ["about #1001 and ab-77, on the 3rd", [], ["#1001", "ab-77"]],
   ])("%s", (text, stated, possible) => expect(mentionsIn(text)).toMatchObject({ stated, possible }));
 

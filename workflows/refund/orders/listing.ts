@@ -63,8 +63,7 @@ export function merge(rows: Listing[]): ListedOrder | undefined {
 function withRow(order: Listing, row: Listing): Listing {
   const [first, next] = [order.payments[0], row.payments[0]] as [ListedPayment, ListedPayment];
   if (order.currency !== row.currency) throw contradiction(next, first, "the same order in another currency");
-  const name = next.id ?? next.reference;
-  const same = order.itemised ? order.payments.find(({ id, reference }) => name && (id ?? reference) === name) : first;
+  const same = order.itemised ? order.payments.find((each) => isSamePayment(each, next)) : first;
   if (!same) return { ...order, payments: [...order.payments, next] };
   // A failed attempt and the one that went through can share a payment intent.
   const isAttempt = order.itemised && (same.paid === 0 || next.paid === 0);
@@ -79,6 +78,12 @@ function withRow(order: Listing, row: Listing): Listing {
     disputed: same.disputed || next.disputed,
   };
   return { ...order, payments: order.payments.map((payment) => (payment === same ? both : payment)) };
+}
+
+/** Only Stripe's ids are known to be unique. Another may be an invoice's, which was paid in parts. */
+function isSamePayment(one: ListedPayment, other: ListedPayment): boolean {
+  if (one.id !== undefined) return one.id === other.id;
+  return !!one.reference && one.reference === other.reference && one.paid === other.paid && one.date === other.date;
 }
 
 function contradiction(later: ListedPayment, earlier: ListedPayment, what: string): CountersignError {

@@ -9,14 +9,10 @@ import { standingOf } from "../orders/standing.js";
 import { accountOf } from "../paying/accounts.js";
 import { type Charge, stripeFor } from "../paying/stripe.js";
 import { CASE, type Case, Ticket } from "./case.js";
-import { type Mentions, mentionsIn, paymentsIn } from "./mentions.js";
+import { type Mentions, mentionsIn, mentionsInAnswer } from "./mentions.js";
 
 /** Each can cost requests to Stripe. */
 const MOST_IDS = 12;
-
-/** In an answer, a number that no word follows: not the one in "I will ask in 2 days". */
-const NUMBER_GIVEN = /(?<!\d|not )\d+(?!\d|\s+(?!or\b|and\b|I\b|please\b|thanks\b)\p{L})/giu;
-const SHAPED_AS_AN_ORDER = /^(?:#|\p{L}+-)\d+$/u;
 
 type Search = { order: Order } | { problem: string };
 
@@ -51,14 +47,6 @@ export const lookUp = executor({
   },
 });
 
-/** An answer can be nothing but the id, whatever its shape. */
-function mentionsInAnswer(answer: string): Mentions {
-  const mentions = mentionsIn(answer);
-  if (paymentsIn(answer).length > 0 || mentions.stated.length > 0) return mentions;
-  const words = mentions.possible.length > 0 ? mentions.possible : (answer.match(NUMBER_GIVEN) ?? []);
-  return { ...mentions, possible: [...new Set([answer, ...words])] };
-}
-
 async function search(office: Office, { stated, possible, payments }: Mentions): Promise<Search> {
   const names = [...stated, ...possible, ...payments];
   if (names.length === 0) return { problem: "The ticket names no order." };
@@ -75,7 +63,7 @@ async function search(office: Office, { stated, possible, payments }: Mentions):
   }
   const ids = found.size > 0 ? [...found.values()].map(({ id }) => id) : [...new Set(charges.map(({ id }) => id))];
   // The one id that is on record need not be the one that was meant.
-  const meant = stated.length > 0 ? stated : possible.filter((name) => SHAPED_AS_AN_ORDER.test(name));
+  const meant = [...stated, ...possible.filter((name) => /^ord\W?\d+$/i.test(name))];
   const unknown = found.size > 0 ? meant.filter((name) => !found.has(orderKey(name))) : [];
   if (ids.length + unknown.length > 1) return { problem: `It could be ${[...ids, ...unknown].join(" or ")}.` };
 

@@ -9,6 +9,7 @@ const ORDER_IN_DESCRIPTION =
 const MANGLED = /^\d+(?:[.,]\d+)?E\+\d+$|^\d+[.,]\d+E\d+$|^\d\d?-(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$/i;
 /** What a column formatted as numbers makes of 1001: 1001.0, 1,001 or 1 001,00. */
 const NUMBER_FORMATTED = /^(?:\d+[.,]00?|[1-9]\d{0,2}(?:[,\u00a0\u202f]\d{3})+(?:[.,]00)?)$/;
+const REFERENCE = /^(?=.*\d)[\w-]{5,100}$/;
 const ID_SHAPE = /^(?=.*[\p{L}\d])[^@;\p{Cc}\ufffd]{1,100}$/u;
 
 export interface Identity {
@@ -25,7 +26,7 @@ export function identify(line: Line): Identity {
   const { layout, columns } = line.header;
   if (layout !== "stripe") {
     const given = line.text("paymentId");
-    const reference = !paymentId && /\d/.test(given) && ID_SHAPE.test(given) ? given : undefined;
+    const reference = !paymentId && REFERENCE.test(given) ? given : undefined;
     return { orderId: checkedId(line, "orderId"), paymentId, reference, isPayment: columns.paymentId !== undefined };
   }
   // A sheet of one's own can have Stripe's headings, "id" and "amount", but then its ids are not Stripe's.

@@ -64,8 +64,8 @@ const SHEET: Layout = {
     currency: keys("currency, order currency, currency code"),
     refunded: keys(
       `refunded, refunded amount, amount refunded, total refunded, refunded total, already refunded, refund amount,
-       order refund amount, refund total, total refunds, total refund, refunded amt, refund amt, amt refunded,
-       refunded so far, refunded to date, refunds, refund`,
+       order refund amount, refund total, refunds, refund, total refunds, total refund, refunded amt, refund amt,
+       amt refunded, refunded so far, refunded to date`,
     ),
     outstanding: keys("outstanding balance, outstanding, balance due"),
     refundItems: keys("refund items"),

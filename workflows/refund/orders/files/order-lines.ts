@@ -89,11 +89,10 @@ function isFurniture(line: Line): boolean {
 /** Two exports that were pasted together may have their columns in different orders. */
 function refuseOtherHeader({ header, cells, row }: Line): void {
   if (!cells.some(isFilled)) return;
-  const columns = Object.values(header.columns);
+  const { orderId, id, total } = header.columns;
   const keys = cells.map((cell) => headingKey(cell.slice(0, 80)));
-  const places = columns.map(({ heading, index }) => ({ index, key: headingKey(heading) }));
-  const named = new Set(places.flatMap(({ key }) => (keys.includes(key) ? key : [])));
-  if (named.size > 1 && places.some(({ index, key }) => keys[index] !== key))
+  const isHeader = [orderId ?? id, total].every((column) => column && keys.includes(headingKey(column.heading)));
+  if (isHeader && Object.values(header.columns).some(({ index, heading }) => keys[index] !== headingKey(heading)))
     throw unreadable(
       "second_header",
       "This header has other columns than the first. Import the parts one by one.",

@@ -22,7 +22,7 @@ const STANDINGS = new Map(
   ),
 );
 
-const REVERSED = /(?<!not.|non.?|un|no.)(?:refunded|disputed|charged?.?back)/i;
+const REVERSED = /^(?:wc-|(?:order|fully|partially|partly).)?(?:refunded|disputed|charged?.?back)/i;
 const NOT_APPLICABLE = /^(?:|[-–—]|n\/?a|none)$/i;
 const NO = /^(?:false|no|n|falsch|faux|falso|onwaar|0(?:[.,]0+)?)$/i;
 
