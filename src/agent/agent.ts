@@ -29,7 +29,7 @@ export interface AgentOptions<Value = string> extends SpeakerOptions {
 }
 
 const AnyMiddleware = z.custom(
-  (given) => ["run", "model", "tool"].some((layer) => typeof Object(given)[layer] === "function"),
+  (given) => ["run", "model", "tool"].some((layer) => layer in Object(given)),
   "expected an object with `run`, `model` or `tool`",
 );
 

@@ -69,7 +69,7 @@ export const ENGINE_OPTIONS: OptionSchemas<Omit<RuntimeOptions, "database" | "wo
   limits: CheckedLater,
   timeZone: CheckedLater,
   workingDays: CheckedLater,
-  retainFor: Retention.refine((given) => milliseconds(given as Duration) >= 0).optional(),
+  retainFor: Retention.transform((given) => milliseconds(given as Duration)).optional(),
   rehearsal: Flag.optional(),
   clock: having("after", "a clock").optional(),
   log: having("warn", "a logger").optional(),

@@ -76,24 +76,36 @@ function problemOf(issue: z.core.$ZodIssue, entry: Entries[string]): string {
   return `is too long: it has ${length} characters, and the limit is ${limit}`;
 }
 
+/** Phones and Macs turn "--" into a dash. */
+const OPTION = /(?<!\S)(?:(?:--|[—–])([a-z][\w-]*)(?:[=:]|[.,;!]?(?!\S))|([a-z][\w-]*)=)/gi;
+const LIKE_AN_OPTION = /(?<!\S)(`?[-—–]{1,2})([a-z][\w-]{2,40})(?![\w-])/gi;
+const YES_OR_NO = /^(?:y|yes|true|on|n|no|false|off)$/i;
+
 /** Reads `our launch --style formal`. Free text goes to the first required field. */
 export function parseCommand({ fields, single }: Form, text: string): Entries {
   const main = fields.find((field) => field.required) ?? fields[0];
   const entries: Entries = Object.create(null);
-  let [current, start] = [main, 0];
-  const take = (end: number): void => {
-    const value = text.slice(start, end).trim();
-    if (current && value && entries[current.name] !== undefined) throw new EntryError(current, "is given twice");
-    if (current && value) entries[current.name] = current === main ? value : value.replace(/^["“]([^"“”]*)["”]$/, "$1");
-    else if (current?.kind === "boolean" && start > 0) entries[current.name] = "yes";
+  const put = (field: Field | undefined, value: string): void => {
+    if (!field || !value) return;
+    if (entries[field.name] !== undefined) throw new EntryError(field, "is given twice");
+    entries[field.name] = value;
   };
-  // Phones and Macs turn "--" into a dash.
-  for (const match of text.matchAll(/(?<!\S)(?:(?:--|[—–])([a-z][\w-]*)(?:[=:]|(?!\S))|([a-z][\w-]*)=)/gi)) {
-    const typed = plain(match[1] ?? match[2] ?? "");
-    const field = single ? undefined : fields.findLast(({ name }) => plain(name) === typed);
-    if (!field) continue;
-    take(match.index);
-    [current, start] = [field, match.index + match[0].length];
+  let [current, start, hasDashes] = [main, 0, false];
+  const take = (end: number): void => {
+    const typed = text.slice(start, end).trim();
+    const value = current === main ? typed : typed.replace(/^["“]([^"“”]*)["”]$/, "$1");
+    // In "--preview our launch", the words are not its yes or no.
+    const lacksMain = current !== main && entries[main?.name ?? ""] === undefined;
+    const isFlag = current?.kind === "boolean" && start > 0 && (value === "" || (lacksMain && !YES_OR_NO.test(value)));
+    put(current, isFlag ? "yes" : value);
+    if (isFlag) put(main, typed);
+  };
+  for (const { 0: whole, 1: dashed, 2: bare, index } of text.matchAll(OPTION)) {
+    const field = single ? undefined : fields.findLast(({ name }) => plain(name) === plain(dashed ?? bare ?? ""));
+    // Once dashes are in use, style="…" is part of a value.
+    if (!field || (bare && hasDashes)) continue;
+    take(index);
+    [current, start, hasDashes] = [field, index + whole.length, dashed !== undefined];
   }
   take(text.length);
   if (main) for (const field of fields.toReversed()) takeEnding(entries, main, field);
@@ -101,10 +113,14 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
 }
 
 /** A word that `parseCommand` leaves in the text, though it was probably meant as one of the form's options. */
-export function mistypedOption({ fields, single }: Form, text: string): { typed: string; meant: string } | undefined {
-  for (const [, typed = ""] of text.matchAll(/(?<!\S)(?:--|[—–])([a-z][\w-]{2,40})(?![\w-])/gi)) {
-    const meant = nearMiss(typed, single ? [] : fields.map(optionOf));
-    if (meant && plain(meant) !== plain(typed)) return { typed, meant };
+export function mistypedOption({ fields, single }: Form, text: string): { typed: string; meant: Field } | undefined {
+  const options = single ? [] : fields.map(optionOf);
+  for (const { 0: typed, 1: dash = "", 2: word = "", index } of text.matchAll(LIKE_AN_OPTION)) {
+    const meant = fields[options.indexOf(nearMiss(word, options) ?? "")];
+    if (!meant) continue;
+    const isExact = plain(meant.name) === plain(word);
+    const isRead = text.slice(index, index + typed.length + 2).search(OPTION) === 0;
+    if (isExact ? !isRead : /^(?:--|[—–])$/.test(dash)) return { typed, meant };
   }
   return undefined;
 }
@@ -191,7 +207,7 @@ function read(field: Field, entry: string | string[]): Json {
       if (/^[+-]?(?:\d+(?:\.\d*)?|\.\d+)$/.test(text)) return Number(text);
       throw new EntryError(field, "must be a plain number, such as 1500 or 12.5");
     case "boolean":
-      if (/^(?:y|yes|true|on|n|no|false|off)$/i.test(text)) return /^(?:y|t|on)/i.test(text);
+      if (YES_OR_NO.test(text)) return /^(?:y|t|on)/i.test(text);
       throw new EntryError(field, "must be yes or no");
     case "choice":
       return pick(field, text);

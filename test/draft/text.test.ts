@@ -16,6 +16,9 @@ test.each([
   ["risk free", "[risk](https://example.com) free"],
   ["risk free", "<b>risk</b><br>free"],
   ["risk free", "risk <!-- a\nb\n--> free"],
+  ["risk-free", "risk−free¹"],
+  ["risk-free", "risk-free[1]™"],
+  ["risk-free", "<p>It is</p><p>risk-free</p>"],
   ["100%", "It is 100 % safe"],
   ["café", "CAFE\u0301."],
   ["保证", "我们保证收益"],
@@ -30,6 +33,10 @@ test.each([
   ["без риска", "бeз pиcкa"],
 ])("%j is banned in the look-alike letters of %j", (phrase, text) => {
   expect(breaches(text, phrase).banned).toEqual([phrase]);
+});
+
+test("a disclaimer that is struck out does not count", () => {
+  expect(breaches("~~Terms apply.~~", "Terms apply.").missing).toEqual(["Terms apply."]);
 });
 
 test("a rule is asked once for each different character, and can lengthen, keep or drop it", () => {

@@ -119,6 +119,7 @@ test("the card says which step is under way", async () => {
 test.each([
   [{ preview: true }, "a secret"],
   [{}, "a secret --preview"],
+  [{}, "--preview a secret"],
 ])("with %j, /draft %s is polished in private and then reviewed", async (own, typed) => {
   const writing = gate();
   const replies = [writing.pass, () => "Second try.", () => "Third try."];
@@ -137,6 +138,8 @@ test.each([
     expect.stringContaining("Second try."),
   ]);
 
+  expect(await t.countersign(t.chloe, `show ${(await t.run()).id}`)).toContain("There is no run");
+
   await t.click(t.ana, mine(), "Send for review");
   expect([textOf(t.card()), t.published()]).toEqual([expect.stringMatching(/Version 1.*Second try\./s), []]);
   await t.reply(t.ben, t.card(), "warmer");
@@ -144,6 +147,15 @@ test.each([
   await t.click(t.ben, t.card(), "Approve");
   expect([t.cards().length, t.published()]).toEqual([1, ["Third try."]]);
 });
+
+test.each(["--previw", "-preview", "`--preview`", "--preview,please"])(
+  "a slip such as %s starts nothing",
+  async (slip) => {
+    const t = await inSlack();
+    await t.done(t.ana.command(GENERAL, `/draft a secret ${slip}`));
+    expect([t.lastNote(t.ana), await t.runtime.listRuns()]).toEqual([expect.stringContaining("Write `--preview`"), []]);
+  },
+);
 
 test("a preview that is left lying is escalated to nobody, unlike its review", async () => {
   const review = { escalateAfter: 60_000, escalateTo: ["U0DEV"] };

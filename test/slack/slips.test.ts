@@ -21,3 +21,15 @@ test("a mistyped option stays in the text, and the requester is told", async () 
   expect((await t.run()).title).toBe("tea --styel formal");
   expect(await type("/draft the --verbose flag --style formal")).not.toContain("If you meant");
 });
+
+test("whoever edits a reply is told that it changes nothing, unless it stays a discussion", async () => {
+  const t = await testSlack();
+  const card = await t.draft();
+  const [chat, objection] = [await t.reply(t.chloe, card, "// hm"), await t.reply(t.ben, card, "// hang on")];
+  t.chloe.editMessage(chat.message, "// hmm");
+  t.ben.editMessage(objection.message, "reject: the price is wrong");
+  await t.slack.until(() => t.ben.notes().length > 0);
+  await t.quiet();
+  expect([t.lastNote(t.ben), t.chloe.notes()]).toEqual([expect.stringContaining("reply again"), []]);
+  expect(await t.run()).toMatchObject({ status: "waiting" });
+});

@@ -60,7 +60,7 @@ test.each([
   ['Did you mean "lookup"?', (ctx) => ctx.once("pay", run, { lookUp: run })],
   ["expected an agent, a built workflow or a question", (ctx) => ctx.ask("Hello")],
   ['ctx.send() has no option "target"', (ctx) => ctx.send(1, { target: "second" })],
-  ['ctx.publish() has no option "text"', (ctx) => ctx.publish({ channel: "C0NEWS", text: "Hello" })],
+  ["ctx.publish() cannot take this `body`", (ctx) => ctx.publish({ channel: "C0NEWS", text: "Hello" })],
   ["ctx.tell() cannot take this `to`", (ctx) => ctx.tell("For you alone", { to: "requestor" })],
 ])("a slip in a step stalls the run before anything is begun: %s", async (message, slip) => {
   const t = await testRuntime([from(step("slip", (_, ctx) => slip(ctx))).build()]);

@@ -21,6 +21,9 @@ test.each([
     'our launch words=50 --tags "a, b" --urgent no',
     { topic: "our launch", words: 50, tags: ["a", "b"], urgent: false },
   ],
+  ["--urgent our launch", { topic: "our launch", urgent: true }],
+  ["our launch --urgent.", { topic: "our launch", urgent: true }],
+  ['--topic <p words="5">', { topic: '<p words="5">' }],
   ["--words 50 --topic our launch", { topic: "our launch", words: 50 }],
   ['the "--force" flag — words fail us: x=1 --verbose', { topic: 'the "--force" flag — words fail us: x=1 --verbose' }],
 ])("%s", (text, expected) => expect(read(text)).toEqual(expected));

@@ -1,6 +1,6 @@
 import type { Link } from "@opentelemetry/api";
 import { z } from "zod";
-import { CheckedLater, checkArgument, checkOptions, List, Text } from "../../workflow/arguments.js";
+import { checkArgument, checkOptions, Text } from "../../workflow/arguments.js";
 import { type Outcome, type Send, stateKey, type Task, taskKey } from "../../workflow/checkpoint.js";
 import type { Askable, Context, Host, Publication, Receipt, StateBag, Telling } from "../../workflow/context.js";
 import { Rejection, StepError, Suspension } from "../../workflow/errors.js";
@@ -14,8 +14,6 @@ import { Trail } from "./trail.js";
 
 const Recipient = Text.optional();
 const Audience = z.enum(["thread", "requester"]).optional();
-
-const PUBLICATION = { channel: CheckedLater, body: Text, files: List.optional() };
 
 export interface Work {
   task: Task;
@@ -143,7 +141,7 @@ function createContext(
     },
     // As an ask, it is named by its content: a retry in another order posts each text once.
     async publish(publication) {
-      checkOptions("ctx.publish()", publication, PUBLICATION);
+      checkArgument("ctx.publish()", "body", publication.body, Text);
       return host.ask(publishing(scope, publication), { channel: publication.channel, body: publication.body });
     },
   };

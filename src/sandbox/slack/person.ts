@@ -5,7 +5,7 @@ import type { Answers } from "./forms.js";
 import { BOT_USER_ID } from "./identity.js";
 import { type ButtonName, sendClick, sendClose, sendCommand, sendSubmission } from "./interactions.js";
 import { takesDirectMessages } from "./manifest.js";
-import { post } from "./posting.js";
+import { edit, post } from "./posting.js";
 import { encodeTyped } from "./typed-text.js";
 import type { Ack, Channel, Message, SlackEvent, User, View } from "./types.js";
 import { viewOnWire } from "./views.js";
@@ -46,6 +46,10 @@ export class Person {
 
   say(channel: string, text: string, options: SayOptions = {}): Promise<Said> {
     return this.#write({ channel, text }, options);
+  }
+
+  editMessage(message: Message, text: string): void {
+    edit(this.#world, message, { text: encodeTyped(text, this.#world.workspace, "message") });
   }
 
   async reply(channel: string, thread_ts: string, text: string, options: ReplyOptions = {}): Promise<Said> {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { lacksApprovers } from "../../review/policy.js";
-import { type Entries, EntryError, mistypedOption, parseCommand, readEntries } from "../../workflow/form.js";
+import { type Entries, EntryError, mistypedOption, optionOf, parseCommand, readEntries } from "../../workflow/form.js";
 import { suggest } from "../../workflow/near-miss.js";
 import { type Command, MAIN_COMMAND } from "../commands.js";
 import type { Desk } from "../desk.js";
@@ -146,6 +146,12 @@ async function startWorkflow(
     );
   }
 
+  const slip = mistypedOption(command.form, text);
+  const [typo, meant] = slip ? [safe(slip.typed.replace("`", "")), safe(optionOf(slip.meant))] : [];
+  // A switch may be what keeps the text private, and a card cannot be taken back.
+  if (slip?.meant.kind === "boolean")
+    return refuse(`Nothing was started. \`${typo}\` is not an option. Write \`--${meant}\`, or leave the dashes out.`);
+
   let start: IncomingOf<"start">;
   try {
     const { fields } = command.form;
@@ -171,9 +177,8 @@ async function startWorkflow(
   await storeFor(desk, typed.trigger_id, start);
   const notice = startedNotice(desk, start);
   // The word may be meant as it stands, so the run starts all the same.
-  const slip = mistypedOption(command.form, text);
   if (!slip) return ack(notice);
-  const hint = `\`--${slip.typed}\` is not an option, so it was read as text. If you meant \`--${safe(slip.meant)}\`, reject this run and start again.`;
+  const hint = `\`${typo}\` is not an option, so it was read as text. If you meant \`--${meant}\`, reject this run and start again.`;
   return ack(say(notice.text, context(hint)));
 }
 

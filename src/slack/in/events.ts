@@ -2,7 +2,9 @@ import { z } from "zod";
 import { postAt } from "../../store/posts.js";
 import type { Desk } from "../desk.js";
 import { refreshHome } from "../out/home.js";
+import { threadKind } from "../post-names.js";
 import { fileTakers, takeFiles } from "../subcommands/intake.js";
+import { parseReply } from "../text/reply.js";
 import { positionOf, replyMail, SlackMessage } from "./incoming.js";
 import { store, storeFor } from "./intake.js";
 
@@ -39,11 +41,24 @@ const OtherEvent = z.object({
   ]),
 });
 
+/** A reply that was edited, or, with no `message`, deleted. */
+const ChangedReply = z.object({
+  event_id: z.string(),
+  event: z.object({
+    subtype: z.enum(["message_changed", "message_deleted"]),
+    message: z.object({ text: z.string() }).optional(),
+    previous_message: SlackMessage.extend({ thread_ts: z.string(), bot_id: z.undefined().optional() }),
+    ...inChannel,
+  }),
+});
+
 /** Stores the events that concern us. All else that is said in a channel is never written down. */
 export async function onEvent(desk: Desk, body: unknown): Promise<void> {
   if ((body as { type?: string }).type !== "event_callback") return;
   const message = MessageEvent.safeParse(body).data?.event;
   if (message) return onMessage(desk, message);
+  const changed = ChangedReply.safeParse(body).data;
+  if (changed && changed.event.previous_message.user !== desk.bot.userId) return onChangedReply(desk, changed);
   const { event, event_id: id = "" } = OtherEvent.safeParse(body).data ?? {};
   if (!event) return;
   if (event.type === "app_home_opened") return desk.engine.db.commit([refreshHome(desk, event.user)]);
@@ -74,4 +89,17 @@ async function onMessage(desk: Desk, event: z.output<typeof MessageEvent>["event
     if (files.length > 0 && fileTakers(desk).length > 0) await takeFiles(desk, event, files);
     else await storeFor(desk, id, { kind: "direct-message", from: { user, channel } });
   }
+}
+
+/** Slack reports a link's preview as a change too, and nobody needs to hear of a change to a discussion. */
+async function onChangedReply(desk: Desk, { event, event_id: id }: z.output<typeof ChangedReply>): Promise<void> {
+  const { channel, message, previous_message: before } = event;
+  const texts = [before, message].flatMap((each) => each?.text ?? []);
+  const matters = texts.some((text) =>
+    ["approve", "reject", "revise"].includes(parseReply(text, desk.bot.userId).kind),
+  );
+  if (!matters || message?.text === before.text) return;
+  const root = await postAt(desk.engine.db, channel, before.thread_ts);
+  if (!root || threadKind(root.name)?.kind !== "card") return;
+  await storeFor(desk, id, { kind: "changed-reply", from: { user: before.user, channel, thread: before.thread_ts } });
 }

@@ -66,6 +66,15 @@ async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<voi
         incoming.from,
         say(`To answer one of my messages, reply in its thread. \`${MAIN_COMMAND} help\` shows what I can do.`),
       );
+    case "changed-reply":
+      return finish(
+        desk,
+        turn,
+        incoming.from,
+        say(
+          "Editing or deleting a reply changes nothing: what you first sent stands. To say something else, reply again.",
+        ),
+      );
     case "card-trouble": {
       const { db } = desk.engine;
       const posts = incoming.ts

@@ -27,6 +27,7 @@ export type Incoming =
   | { kind: "files"; from: Reader; channel: string; files: string[]; text: string }
   | { kind: "card-trouble"; channel: string; ts?: string }
   | { kind: "direct-message"; from: Reader }
+  | { kind: "changed-reply"; from: Reader }
   | { kind: "joined"; channel: string };
 
 export type IncomingOf<Kind extends Incoming["kind"]> = Extract<Incoming, { kind: Kind }>;

@@ -107,6 +107,8 @@ async function isEscalatedTo({ engine, people }: Desk, run: Run, user: string): 
 /** Whether the person may review the run. */
 async function isReviewer({ engine, people, settings }: Desk, run: Run, user: string): Promise<boolean> {
   const request = await latestRequest(runStore(engine.db, run.id));
+  // Until it is sent for review, a preview is its requester's alone.
+  if (run.origin?.private && (!request || request.askOf)) return false;
   const policy = request?.policy ?? policyFor(settings.workflows[run.workflow] ?? {});
   const entitled = request
     ? mayReview(request, run, await actorFor(engine, request, user))
