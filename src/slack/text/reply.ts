@@ -11,7 +11,7 @@ export type Reply =
 
 const MENTION = /<@([^<>|]+)(?:\|[^<>]*)?>/g;
 const LEADING_MENTION = /^<@([^<>|]+)(?:\|[^<>]*)?>[\s,]*(?::(?![\w+-]+:)\s*)?/;
-const DISCUSSION = /^[*_]{0,3}(?:\/\/|<@|<!(?:subteam\^|here|channel|everyone))/;
+const DISCUSSION = /^[*_]{0,3}(?:\/\/|<@|<!subteam\^)/;
 
 /** One full stop or any exclamation marks. "approve..." hesitates. */
 const STOP = String.raw`(?:\.| ?!+)?`;

@@ -80,7 +80,6 @@ test.each(["<https://a.example|approve>", "<!date^1^x|approve>", "<!here> approv
 
 test.each([
   ["// approve", []],
-  ["<!here> can legal take a look?", []],
   ["<@U1> approve?", ["U1"]],
   ["<!subteam^S1|@legal> see <@U2>", ["U2"]],
   ["<@UBOT> // ask <@U1|ana>, <@U2>, <@U1> or <@UBOT>", ["U1", "U2"]],
