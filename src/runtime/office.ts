@@ -44,7 +44,11 @@ function openRecords<T>(db: Database, { name, schema }: Collection<T>): Records<
       const message = `A key in ${name} can have at most ${LONGEST_KEY_BYTES} bytes, and no NUL character.`;
       throw new CountersignError("bad-record", message);
     }
-    return JSON.stringify(storable(checked(key, value), `The record "${key}"`));
+    const textOf = (record: unknown): string => JSON.stringify(storable(checked(key, record), `The record "${key}"`));
+    const text = textOf(value);
+    if (text === JSON.stringify(value) || text === textOf(JSON.parse(text))) return text;
+    const message = `The schema of ${name} would change the record "${key}" each time it is read. Transform it before you write it.`;
+    throw new CountersignError("bad-record", message);
   };
 
   return {

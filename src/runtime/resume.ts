@@ -92,7 +92,14 @@ export async function stepBefore({ run, store }: Change, node: string): Promise<
 }
 
 function unanswered(checkpoint: Checkpoint): Checkpoint {
-  const tasks = checkpoint.tasks.map(({ node, visit, input, sent, item }) => ({ node, visit, input, sent, item }));
+  const tasks = checkpoint.tasks.map(({ node, visit, input, sent, item, forks }) => ({
+    node,
+    visit,
+    input,
+    sent,
+    item,
+    forks,
+  }));
   return { ...checkpoint, tasks, stretch: 0 };
 }
 

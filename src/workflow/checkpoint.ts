@@ -9,7 +9,12 @@ export type Lineage = {
   revises?: string[];
   /** Which one it descends from, wherever a step sent several: "1/0/" is the first sent for the second. */
   item?: string;
+  /** Only in a graph with joins. */
+  forks?: Fork[];
 };
+
+/** A way that a message took from a step with several: the step's `first` task, and its visit in this `round`. */
+export type Fork = { first: string; branch: string; round: number; isRevised?: true };
 
 /** One message on its way into one node. */
 export type Task = Lineage & {
@@ -26,6 +31,9 @@ export type Task = Lineage & {
   answers?: JsonObject;
 };
 
+/** The name under which a review node opens its request. */
+export const REVIEW = "review";
+
 /** One entry of the list that a fan-in delivers. */
 export type Branch<T> =
   { source: string; status: "done"; value: T } | { source: string; status: MissingBranch; error: string };
@@ -40,6 +48,8 @@ export type Checkpoint = {
   state: JsonObject;
   visits: Record<string, number>;
   outputs: Json[];
+  /** The newest round of each branch that a revision has gone down again. */
+  rounds?: Record<string, number>;
   /** Supersteps since the last human answer. */
   stretch: number;
   /** The reason given, once a rejection has ended the graph. */

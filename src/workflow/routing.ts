@@ -1,6 +1,7 @@
 import {
   type Checkpoint,
   type Lineage,
+  REVIEW,
   type Route,
   type Send,
   type Task,
@@ -9,13 +10,11 @@ import {
 } from "./checkpoint.js";
 import { messageOf } from "./errors.js";
 import { GraphFault } from "./fault.js";
+import { asRevised, forksOf, forkTo, isOutdated } from "./forks.js";
 import { type Edge, type Graph, type Node, outlet, type ReviewNode, type ReviewPort } from "./graph.js";
 import { fullRounds } from "./joins.js";
 import { type Json, storable } from "./json.js";
 import { admit, changedCode, nodeFor, parseValue } from "./values.js";
-
-/** The name under which a review node opens its request. */
-export const REVIEW = "review";
 
 /** Builds the next checkpoint by moving messages along edges. The checkpoint it starts from is left as it was. */
 export class Routing {
@@ -25,7 +24,7 @@ export class Routing {
   readonly #routes = new Map<string, Route>();
   readonly #graph: Graph;
 
-  constructor(graph: Graph, { tasks, arrivals, state, visits, outputs, stretch }: Checkpoint) {
+  constructor(graph: Graph, { tasks, arrivals, state, visits, outputs, rounds, stretch }: Checkpoint) {
     this.#graph = graph;
     this.next = {
       tasks: [...tasks],
@@ -33,6 +32,7 @@ export class Routing {
       state: { ...state },
       visits: { ...visits },
       outputs: [...outputs],
+      rounds: rounds && { ...rounds },
       stretch,
     };
   }
@@ -43,24 +43,28 @@ export class Routing {
     this.next.tasks.push(this.#newTask(node, message, lineage));
   }
 
-  send(sender: Task, { message, to }: Send, { revises, item }: Lineage, port?: ReviewPort): void {
+  send(sender: Task, { message, to }: Send, lineage: Lineage, port?: ReviewPort): void {
     const from = outlet(sender.node, port);
     const edges = this.#graph.edges.get(from) ?? [];
     if (to !== undefined && !edges.some((edge) => edge.to.includes(to))) {
       throw new GraphFault("bad-message", `"${from}" sent a message to "${to}", but no edge leads there.`, from);
     }
     if (edges.length === 0) this.output(from, message);
+    const { revises, item } = lineage;
+    const parts = this.#graph.joins.size > 0 && (edges.length > 1 || edges[0]?.kind === "fan-out");
     for (const edge of edges) {
       for (const target of choose(edge, message)) {
         if (to !== undefined && target !== to) continue;
         this.#noteRoute(sender, target, port);
-        if (edge.kind !== "fan-in") this.deliver(target, message, { revises, item });
+        const forks = parts ? forkTo(this.next, sender, target, lineage) : lineage.forks;
+        if (edge.kind !== "fan-in") this.deliver(target, message, { revises, item, forks });
         else
           this.next.arrivals.push({
             to: target,
             branch: { source: from, status: "done", value: message },
             revises,
             item,
+            forks,
           });
       }
     }
@@ -88,6 +92,7 @@ export class Routing {
   }
 
   #fireJoins(): boolean {
+    if (this.next.rounds) this.next.arrivals = this.next.arrivals.filter((arrival) => !isOutdated(this.next, arrival));
     for (const to of new Set(this.next.arrivals.map((arrival) => arrival.to))) {
       const join = this.#graph.joins.get(to);
       const rounds = join ? fullRounds(this.#graph, join, this.next) : [];
@@ -99,7 +104,7 @@ export class Routing {
         this.deliver(
           to,
           arrivals.map(({ branch }) => branch),
-          { revises, item },
+          { revises, item, forks: forksOf(arrivals) },
         );
       }
       return true;
@@ -153,16 +158,16 @@ export class Routing {
     }
     const series = seriesOf(task);
     const others = task.revises?.filter((other) => other !== series) ?? [];
-    this.send(
-      task,
-      { message: answer },
-      { item: task.item, revises: port === "revised" ? [...others, series] : others },
-      port,
-    );
+    const [revises, forks] = port === "revised" ? [[...others, series], asRevised(task.forks)] : [others, task.forks];
+    this.send(task, { message: answer }, { item: task.item, revises, forks }, port);
   }
 
   #reopenEdited(node: ReviewNode, task: Task, text: string): void {
-    const lineage = { item: task.item, revises: [...new Set([...(task.revises ?? []), seriesOf(task)])] };
+    const lineage = {
+      item: task.item,
+      forks: task.forks,
+      revises: [...new Set([...(task.revises ?? []), seriesOf(task)])],
+    };
     try {
       if (!node.applyEdit) throw new Error("This review does not take edits any more.");
       this.#openReview(node, this.#newTask(node, storable(node.applyEdit(task.input, text)), lineage));
@@ -171,7 +176,7 @@ export class Routing {
     }
   }
 
-  #newTask(node: Node, message: Json, { revises, item }: Lineage): Task {
+  #newTask(node: Node, message: Json, { revises, item, forks }: Lineage): Task {
     const { visits } = this.next;
     const admitted = admit(node, message);
     const visit = ((Object.hasOwn(visits, node.id) && visits[node.id]) || 0) + 1;
@@ -182,6 +187,7 @@ export class Routing {
       ...admitted,
       revises: revises?.length ? revises : undefined,
       item: item || undefined,
+      forks: forks?.length ? forks : undefined,
       open: undefined,
       parked: undefined,
       answers: undefined,

@@ -94,7 +94,7 @@ function applyOutcome(graph: Graph, routing: Routing, task: Task, outcome: Outco
       Object.assign(routing.next.state, outcome.writes);
       for (const value of outcome.outputs) routing.output(task.node, value);
       for (const [send, item] of itemised(outcome.sends, task.item))
-        routing.send(task, send, { revises: task.revises, item });
+        routing.send(task, send, { revises: task.revises, item, forks: task.forks });
       break;
     case "suspended":
       park(routing, task, outcome.requests);
@@ -106,7 +106,7 @@ function applyOutcome(graph: Graph, routing: Routing, task: Task, outcome: Outco
       const join = excusingJoin(graph, task.node, outcome.status);
       if (!join) throw changedCode(graph, `no join goes on without "${task.node}" any more`, task.node);
       const branch = { source: join.source, status: outcome.status, error: outcome.error };
-      routing.next.arrivals.push({ to: join.to, branch, revises: task.revises, item: task.item });
+      routing.next.arrivals.push({ to: join.to, branch, revises: task.revises, item: task.item, forks: task.forks });
     }
   }
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Task } from "./checkpoint.js";
+import { REVIEW, type Task } from "./checkpoint.js";
 import { messageOf } from "./errors.js";
 import { GraphFault } from "./fault.js";
 import type { Graph, Node } from "./graph.js";
@@ -43,6 +43,9 @@ export function admit(node: Node, message: Json): Pick<Task, "input" | "sent"> {
 export function nodeFor(graph: Graph, task: Task): Node {
   const node = graph.nodes.get(task.node);
   if (!node) throw changedCode(graph, `it no longer has the node "${task.node}"`, task.node);
+  // An executor would pass the subject on, whatever the answer was.
+  if (node.kind !== "review" && task.answers?.[REVIEW] !== undefined)
+    throw changedCode(graph, `"${task.node}" has been answered, and is no longer a review`, task.node);
   if (!parsesTo(node.input, task.sent === undefined ? task.input : task.sent, task.input)) {
     throw changedCode(graph, `the schema of "${task.node}" now refuses or alters its stored input`, task.node);
   }

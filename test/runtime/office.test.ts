@@ -212,3 +212,17 @@ test("a workflow that reviews money starts nothing until it has approvers", asyn
     [],
   ]);
 });
+
+test("a collection refuses a schema that would change a record at every reading, and not one that settles", async () => {
+  const write = (schema, value) => {
+    const start = step("write", async (_, ctx) => {
+      const book = ctx.records(records({ name: "prices", schema }));
+      await book.setMany([["tea", value]]);
+      return book.get("tea");
+    });
+    return workflow({ name: "prices", start }).build().run(null);
+  };
+  const Cents = z.number().transform((dollars) => dollars * 100);
+  await expect(write(Cents, 5)).rejects.toThrow("each time it is read");
+  expect((await write(z.string().trim(), " five ")).outputs).toEqual(["five"]);
+});

@@ -26,7 +26,8 @@ export type Outcome =
   | { kind: "approved"; content: string };
 
 /** Decided once and remembered, so that neither a second parse nor new code changes a call that awaits approval. */
-type Plan = { problem: string } | { arguments: Json; review?: View };
+type Plan = { problem: string } | Planned;
+type Planned = { arguments: Json; review?: View; isEffect?: boolean };
 
 /** Takes one call from the model's text, through approval, to what the model is told. */
 export async function callTool(call: ToolCall, caller: Caller, host: Host): Promise<Outcome> {
@@ -40,7 +41,9 @@ export async function callTool(call: ToolCall, caller: Caller, host: Host): Prom
     subject = request.subject as typeof subject;
   }
   if (call.server) return { kind: "approved", content: "A person approved this call." };
-  const outcome = await host.remember("result", () => execute(call, subject.arguments, caller, host));
+  const outcome = await host.remember("result", () =>
+    execute(call, { ...plan, arguments: subject.arguments }, caller, host),
+  );
   return plan.review && outcome.kind === "failed" ? { ...outcome, kind: "rejected" } : outcome;
 }
 
@@ -50,12 +53,12 @@ async function planLocal({ name, arguments: text }: ToolCall, { agent, tools }: 
     return { problem: `There is no tool "${name}". The tools are: ${[...tools.keys()].join(", ") || "none"}.` };
   const args = await tool.input.read(text);
   if (!args.ok) return invalid(args.problem);
-  const { needsApproval, show } = tool;
+  const { needsApproval, show, isEffect } = tool;
   const needed = typeof needsApproval === "function" ? await needsApproval(structuredClone(args.value)) : needsApproval;
   // Only a plain "no" skips the review: a predicate that forgets to return must not.
-  if (needed === false) return { arguments: args.value };
+  if (needed === false) return { arguments: args.value, isEffect };
   const review = approvalView(agent, name, JSON.stringify(args.value, null, 2), show?.(structuredClone(args.value)));
-  return { arguments: args.value, review };
+  return { arguments: args.value, review, isEffect };
 }
 
 async function planHosted(call: ToolCall, { agent }: Caller): Promise<Plan> {
@@ -65,7 +68,12 @@ async function planHosted(call: ToolCall, { agent }: Caller): Promise<Plan> {
   return { arguments: args.value, review: approvalView(agent, fullName(call), call.arguments) };
 }
 
-async function execute(call: ToolCall, args: Json, { agent, tools, middleware }: Caller, host: Host): Promise<Outcome> {
+async function execute(
+  call: ToolCall,
+  { arguments: args, isEffect }: Planned,
+  { agent, tools, middleware }: Caller,
+  host: Host,
+): Promise<Outcome> {
   const tool = tools.get(call.name);
   if (!tool || !(await tool.input.read(call.arguments)).ok) {
     const message = `The tool "${call.name}" is gone or takes other arguments. The run goes on once that code is back.`;
@@ -75,7 +83,9 @@ async function execute(call: ToolCall, args: Json, { agent, tools, middleware }:
   const layers = middleware.map(
     (each) => (_: unknown, next: () => Promise<ToolResult>) => each.tool?.(invocation(), next) ?? next(),
   );
-  const core = (): Promise<ToolResult> => traceTool(call, args, () => run(tool, args, host));
+  // If new code calls the tool harmless, an effect that is on record must still not happen again.
+  const planned = isEffect ? { ...tool, isEffect } : tool;
+  const core = (): Promise<ToolResult> => traceTool(call, args, () => run(planned, args, host));
   try {
     const { content, failed } = await layeredOnce<void, ToolResult>(layers, core, undefined);
     return failed ? { kind: "failed", content } : { kind: "done", content, arguments: args };

@@ -5,11 +5,10 @@ import { type LogEntry, loadHistory, type TaskRecord } from "../../store/history
 import { allRequests } from "../../store/requests.js";
 import type { RunStore } from "../../store/run-store.js";
 import { hasEnded, type Run } from "../../store/runs.js";
-import { type Task, taskKey } from "../../workflow/checkpoint.js";
+import { REVIEW, type Task, taskKey } from "../../workflow/checkpoint.js";
 import type { ModelExchange } from "../../workflow/context.js";
 import type { ReviewPort } from "../../workflow/graph.js";
 import type { Json, JsonObject } from "../../workflow/json.js";
-import { REVIEW } from "../../workflow/routing.js";
 import { Notebook } from "../step/notebook.js";
 import { Slices } from "../work/slices.js";
 import { CHECKPOINTS_PER_TURN, iso } from "./views.js";

@@ -45,7 +45,7 @@ export async function attempt(scope: Scope, work: Work, runGraph: RunGraph): Pro
     timer,
     runGraph,
     notes,
-    trail: new Trail(path, notes),
+    trail: new Trail(path, notes, task.answers),
     fatal: [],
     requests: new Map(),
     calls: new Set(),
@@ -86,6 +86,7 @@ async function execute(state: AttemptState, work: Work): Promise<Outcome> {
   while (state.calls.size > 0) await Promise.allSettled(state.calls);
   if (state.fatal.length > 0) throw state.fatal[0];
   // An executor that caught the suspension and carried on has no answer, so what it did after that does not count.
+  if (state.requests.size === 0 && outcome.kind === "done") state.trail.refuseToSkipRejection();
   if (state.requests.size === 0 || outcome.kind === "rejected") return outcome;
   await state.notes.save();
   return { kind: "suspended", requests: [...state.requests.values()] };

@@ -128,6 +128,8 @@ export function createHost(state: AttemptState, prefix = "", within: readonly st
         claim("effect", name);
         const path = `${state.path}/${prefix}${name}`;
         if (suspended && (await findEffect(scope.store, path))?.status !== "done") throw new Suspension();
+        // An effect from before the question is only being replayed.
+        if (trail.skipsRejection && !(await findEffect(scope.store, path))) trail.refuseToSkipRejection();
         await beforeEffect();
         return (await scope.core.effects.once(scope.store, { path, perform, lookup, signal: control.signal })) as T;
       }),

@@ -1,7 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { CountersignError, StepError } from "../../workflow/errors.js";
-import type { Json } from "../../workflow/json.js";
+import type { Json, JsonObject } from "../../workflow/json.js";
 import { ASKS, type TaskNotes } from "./notebook.js";
+
+const HEARD = "heard:";
 
 export type Memo = { value?: Json; pinned: boolean };
 
@@ -30,9 +32,14 @@ export class Trail {
   readonly #askedBefore: ReadonlySet<string>;
   /** Those that led to an effect in an earlier attempt, and that this one has not come to yet. */
   readonly #awaited: Set<string>;
+  /** The names of requests that were rejected, and for whose answers no attempt has asked again. */
+  #unheard: string[];
   #reads = 0;
 
-  constructor(path: string, notes: TaskNotes) {
+  constructor(path: string, notes: TaskNotes, answers: JsonObject = {}) {
+    this.#unheard = Object.keys(answers).filter(
+      (name) => (answers[name] as JsonObject).decision === "reject" && !notes.get(HEARD + name),
+    );
     this.#path = path;
     this.#notes = notes;
     this.#asks = new Map(Object.entries(notes.get<Record<string, boolean>>(ASKS) ?? {}));
@@ -71,12 +78,26 @@ export class Trail {
   /** An effect's key includes what was asked, so asking differently would have the effect a second time. */
   async enterAsk(name: string, family: string, askable: string): Promise<void> {
     this.#awaited.delete(name);
+    const heard = this.#unheard.filter((request) => request.startsWith(family, request.indexOf(":") + 1));
+    for (const request of heard) this.#notes.set(HEARD + request, true);
+    this.#unheard = this.#unheard.filter((request) => !heard.includes(request));
     if (!this.#asks.has(name)) this.#asks.set(name, false);
     const skipped = (): boolean => [...this.#awaited].some((other) => other.startsWith(family));
     if (this.wasAsked(name) || !skipped()) return;
     // Asks that run side by side get a moment to catch up.
     await nextTurn();
     if (skipped()) throw new Diverged(this.#path, askable);
+  }
+
+  get skipsRejection(): boolean {
+    return this.#unheard.length > 0;
+  }
+
+  /** New code may no longer ask, but a person has already said no. */
+  refuseToSkipRejection(): void {
+    if (!this.skipsRejection) return;
+    const what = `A person rejected what ${this.#path} asked, and it now goes on without asking.`;
+    throw new StepError("changed-code", `${what} Put the code back, or cancel the run.`);
   }
 
   /** `acting` are the asks inside which an effect is about to begin. */

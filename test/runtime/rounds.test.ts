@@ -1,0 +1,86 @@
+import { branches, executor, workflow } from "countersign";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { reviewOf, step, testRuntime } from "../support/runtime.js";
+
+const [legal, brand] = [reviewOf("legal"), reviewOf("brand")];
+const send = step("send", (text) => text);
+const rewrite = step("rewrite", ({ feedback }) => feedback);
+const join = executor({
+  id: "join",
+  input: branches(z.any()),
+  run: (all) => all.map(({ value }) => value.request?.subject ?? value),
+});
+const both = (start = send) =>
+  workflow({ name: "both", start })
+    .fanOut(send, [legal, brand])
+    .edge(legal.revised, rewrite)
+    .fanIn([legal.approved, brand.approved], join);
+
+/** Each answer is "REVIEW SUBJECT DECISION [FEEDBACK]", with a restart before it. */
+async function play(builder, answers, input = "v1") {
+  const t = await testRuntime([builder.build()]);
+  let run = await t.start(input);
+  for (const answer of answers) {
+    const [title, subject, decision, feedback] = answer.split(" ");
+    await t.restart();
+    const request = run.requests.find((each) => each.view.title === title && each.subject === subject);
+    run = await t.answer(request, decision, { feedback });
+  }
+  return [run.status, ...run.outputs];
+}
+
+const afresh = () => both().edge(brand.revised, rewrite).edge(rewrite, send);
+
+test.each([
+  ["before", ["brand v1 approve", "legal v1 revise v2", "legal v2 approve"]],
+  ["after", ["legal v1 revise v2", "legal v2 approve", "brand v1 approve"]],
+])("an approval of the old text, given %s the revision, does not fill the join", async (_, answers) => {
+  expect(await play(afresh(), answers)).toEqual(["waiting"]);
+  expect(await play(afresh(), [...answers, "brand v2 reject"])).toEqual(["rejected"]);
+  expect(await play(afresh(), [...answers, "brand v2 approve"])).toEqual(["completed", ["v2", "v2"]]);
+});
+
+test("of two revisions of one text, the later one counts", async () => {
+  const revisions = ["legal v1 revise a", "brand v1 revise b"];
+  const approvals = ["legal a approve", "brand b approve", "brand a approve", "legal b approve"];
+  expect(await play(afresh(), [...revisions, ...approvals])).toEqual(["completed", ["b", "b"]]);
+});
+
+test("a step beside the review is joined as of the same round", async () => {
+  const print = step("print", (text) => `pdf of ${text}`);
+  const flow = workflow({ name: "print", start: send })
+    .fanOut(send, [legal, print])
+    .edge(legal.revised, rewrite)
+    .edge(rewrite, send)
+    .fanIn([legal.approved, print], join);
+  expect(await play(flow, ["legal v1 revise v2", "legal v2 approve"])).toEqual(["completed", ["v2", "pdf of v2"]]);
+});
+
+test("a revision within one branch leaves the other as it is", async () => {
+  const answers = ["brand v1 approve", "legal v1 revise v2", "legal v2 approve"];
+  expect(await play(both().edge(rewrite, legal), answers)).toEqual(["completed", ["v2", "v1"]]);
+});
+
+test("a loop that sends one message after another loses none", async () => {
+  const next = step("next", (texts, ctx) => {
+    ctx.send(texts[0], { to: "send" });
+    if (texts.length > 1) ctx.send(texts.slice(1), { to: "next" });
+  });
+  const flow = both(next).edge(next, send).edge(next, next).edge(rewrite, legal);
+  const answers = ["brand a approve", "brand b approve", "legal a revise c", "legal c approve", "legal b approve"];
+  expect(await play(flow, answers, ["a", "b"])).toEqual(["completed", ["c", "a"], ["b", "b"]]);
+});
+
+test("a revision of one item leaves the others as they are", async () => {
+  const split = step("split", (texts, ctx) => {
+    for (const text of texts) ctx.send(text);
+  });
+  const flow = both(split).edge(split, send).edge(rewrite, send);
+  const first = ["brand a approve", "brand b approve", "legal a revise c", "legal c approve"];
+  expect(await play(flow, [...first, "legal b approve", "brand c approve"], ["a", "b"])).toEqual([
+    "completed",
+    ["b", "b"],
+    ["c", "c"],
+  ]);
+});
