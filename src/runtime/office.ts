@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Database } from "../store/database.js";
 import { eachRecord, readRecord, updateRecord, writeRecord } from "../store/records.js";
 import { findRun, hasEnded } from "../store/runs.js";
@@ -44,9 +45,9 @@ function openRecords<T>(db: Database, { name, schema }: Collection<T>): Records<
       const message = `A key in ${name} can have at most ${LONGEST_KEY_BYTES} bytes, and no NUL character.`;
       throw new CountersignError("bad-record", message);
     }
-    const textOf = (record: unknown): string => JSON.stringify(storable(checked(key, record), `The record "${key}"`));
-    const text = textOf(value);
-    if (text === JSON.stringify(value) || text === textOf(JSON.parse(text))) return text;
+    const record = checked(key, value);
+    const text = JSON.stringify(storable(record, `The record "${key}"`));
+    if (isDeepStrictEqual(record, value) || text === JSON.stringify(decode(key, text))) return text;
     const message = `The schema of ${name} would change the record "${key}" each time it is read. Transform it before you write it.`;
     throw new CountersignError("bad-record", message);
   };

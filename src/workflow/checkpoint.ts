@@ -9,12 +9,11 @@ export type Lineage = {
   revises?: string[];
   /** Which one it descends from, wherever a step sent several: "1/0/" is the first sent for the second. */
   item?: string;
-  /** Only in a graph with joins. */
   forks?: Fork[];
 };
 
-/** A way that a message took from a step with several: the step's `first` task, and its visit in this `round`. */
-export type Fork = { first: string; branch: string; round: number; isRevised?: true };
+/** The way that a message took where a join's branches part: the step's `first` task, and its visit in this `round`. */
+export type Fork = { first: string; target: string; item?: string; round: number; isRevised?: true };
 
 /** One message on its way into one node. */
 export type Task = Lineage & {

@@ -76,9 +76,10 @@ function problemOf(issue: z.core.$ZodIssue, entry: Entries[string]): string {
   return `is too long: it has ${length} characters, and the limit is ${limit}`;
 }
 
-/** Phones and Macs turn "--" into a dash. */
-const OPTION = /(?<!\S)(?:(?:--|[—–])([a-z][\w-]*)(?:[=:]|[.,;!]?(?!\S))|([a-z][\w-]*)=)/gi;
-const LIKE_AN_OPTION = /(?<!\S)(`?[-—–]{1,2})([a-z][\w-]{2,40})(?![\w-])/gi;
+/** Phones and Macs turn "--" into a dash. The style="…" of an HTML tag is no option. */
+const OPTION = /(?<!\S)(?:(?:--|[—–])([a-z][\w-]*)(?:[=:]|([.,;!])?(?!\S))|([a-z][\w-]*)=(?<!<[a-z][^<>]{0,200}))/gi;
+/** One dash at the start of a line is a bullet. */
+const LIKE_AN_OPTION = /(?<!\S)(`?[-—–]{1,2})(?<!\n.)([a-z][\w-]{2,40})(?![\w-])/gi;
 const YES_OR_NO = /^(?:y|yes|true|on|n|no|false|off)$/i;
 
 /** Reads `our launch --style formal`. Free text goes to the first required field. */
@@ -90,22 +91,23 @@ export function parseCommand({ fields, single }: Form, text: string): Entries {
     if (entries[field.name] !== undefined) throw new EntryError(field, "is given twice");
     entries[field.name] = value;
   };
-  let [current, start, hasDashes] = [main, 0, false];
+  let [current, start] = [main, 0];
   const take = (end: number): void => {
     const typed = text.slice(start, end).trim();
     const value = current === main ? typed : typed.replace(/^["“]([^"“”]*)["”]$/, "$1");
     // In "--preview our launch", the words are not its yes or no.
     const lacksMain = current !== main && entries[main?.name ?? ""] === undefined;
     const isFlag = current?.kind === "boolean" && start > 0 && (value === "" || (lacksMain && !YES_OR_NO.test(value)));
+    if (current && isFlag && YES_OR_NO.test(value.split(/\s/, 1)[0] ?? ""))
+      throw new EntryError(current, "must come last, since the word after it could be its yes or no");
     put(current, isFlag ? "yes" : value);
     if (isFlag) put(main, typed);
   };
-  for (const { 0: whole, 1: dashed, 2: bare, index } of text.matchAll(OPTION)) {
+  for (const { 0: whole, 1: dashed, 2: mark, 3: bare, index } of text.matchAll(OPTION)) {
     const field = single ? undefined : fields.findLast(({ name }) => plain(name) === plain(dashed ?? bare ?? ""));
-    // Once dashes are in use, style="…" is part of a value.
-    if (!field || (bare && hasDashes)) continue;
+    if (!field || (mark && field.kind !== "boolean")) continue;
     take(index);
-    [current, start, hasDashes] = [field, index + whole.length, dashed !== undefined];
+    [current, start] = [field, index + whole.length];
   }
   take(text.length);
   if (main) for (const field of fields.toReversed()) takeEnding(entries, main, field);

@@ -10,7 +10,7 @@ import {
 } from "./checkpoint.js";
 import { messageOf } from "./errors.js";
 import { GraphFault } from "./fault.js";
-import { asRevised, forksOf, forkTo, isOutdated } from "./forks.js";
+import { asRevised, forksOf, forkTo, isFork, isOutdated } from "./forks.js";
 import { type Edge, type Graph, type Node, outlet, type ReviewNode, type ReviewPort } from "./graph.js";
 import { fullRounds } from "./joins.js";
 import { type Json, storable } from "./json.js";
@@ -51,7 +51,7 @@ export class Routing {
     }
     if (edges.length === 0) this.output(from, message);
     const { revises, item } = lineage;
-    const parts = this.#graph.joins.size > 0 && (edges.length > 1 || edges[0]?.kind === "fan-out");
+    const parts = isFork(this.#graph, sender.node, edges);
     for (const edge of edges) {
       for (const target of choose(edge, message)) {
         if (to !== undefined && target !== to) continue;

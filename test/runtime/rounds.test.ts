@@ -62,6 +62,59 @@ test("a revision within one branch leaves the other as it is", async () => {
   expect(await play(both().edge(rewrite, legal), answers)).toEqual(["completed", ["v2", "v1"]]);
 });
 
+const log = step("log", () => {});
+
+test("a fork within a branch does not outdate the other branch of the new round", async () => {
+  const tidy = step("tidy", (text) => text);
+  const flow = workflow({ name: "nested", start: send })
+    .fanOut(send, [tidy, brand])
+    .fanOut(tidy, [legal, log])
+    .edge(legal.revised, rewrite)
+    .edge(rewrite, send)
+    .fanIn([legal.approved, brand.approved], join);
+  const answers = ["brand v1 approve", "legal v1 revise v2", "brand v2 approve", "legal v2 approve"];
+  expect(await play(flow, answers)).toEqual(["completed", ["v2", "v2"]]);
+});
+
+test("a join within a branch starts afresh too", async () => {
+  const [tidy, print] = [step("tidy", (text) => text), step("print", (text) => `pdf of ${text}`)];
+  const bind = step("bind", ([, { value }]) => value);
+  const flow = workflow({ name: "nested", start: send })
+    .fanOut(send, [tidy, brand])
+    .fanOut(tidy, [legal, print])
+    .fanIn([legal.approved, print], bind)
+    .edge(legal.revised, rewrite)
+    .edge(rewrite, send)
+    .fanIn([bind, brand.approved], join);
+  const answers = ["brand v1 approve", "legal v1 revise v2", "legal v2 approve", "brand v2 approve"];
+  expect(await play(flow, answers)).toEqual(["completed", ["pdf of v2", "v2"]]);
+});
+
+test("a branch that the revision is not sent down again keeps its approval", async () => {
+  const write = step("write", (text) => text);
+  const flow = workflow({ name: "routed", start: write })
+    .fanOut(write, [send, log])
+    .fanOut(send, [legal, brand], { select: (text) => (text === "v1" ? [legal, brand] : [legal]) })
+    .edge(legal.revised, rewrite)
+    .edge(rewrite, write)
+    .fanIn([legal.approved, brand.approved], join);
+  const answers = ["brand v1 approve", "legal v1 revise v2", "legal v2 approve"];
+  expect(await play(flow, answers)).toEqual(["completed", ["v2", "v1"]]);
+});
+
+test("a revision that is split into items is not joined with an approval of the whole", async () => {
+  const split = step("split", ({ feedback }, ctx) => {
+    for (const text of feedback) ctx.send(text);
+  });
+  const answers = ["brand v1 approve", "legal v1 revise xy", "legal x approve"];
+  const flow = workflow({ name: "split", start: send })
+    .fanOut(send, [legal, brand])
+    .edge(legal.revised, split)
+    .edge(split, send)
+    .fanIn([legal.approved, brand.approved], join);
+  expect(await play(flow, answers)).toEqual(["waiting"]);
+});
+
 test("a loop that sends one message after another loses none", async () => {
   const next = step("next", (texts, ctx) => {
     ctx.send(texts[0], { to: "send" });

@@ -157,6 +157,11 @@ test.each(["--previw", "-preview", "`--preview`", "--preview,please"])(
   },
 );
 
+test("a bullet is no slip", async () => {
+  const t = await inSlack();
+  expect(labels(await t.draft("Agenda:\n–Review Q3\n-Preview of the app"))).toContain("Approve");
+});
+
 test("a preview that is left lying is escalated to nobody, unlike its review", async () => {
   const review = { escalateAfter: 60_000, escalateTo: ["U0DEV"] };
   const t = await testSlack({ workflows: [draft], script: script(), review });

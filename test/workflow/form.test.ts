@@ -24,6 +24,8 @@ test.each([
   ["--urgent our launch", { topic: "our launch", urgent: true }],
   ["our launch --urgent.", { topic: "our launch", urgent: true }],
   ['--topic <p words="5">', { topic: '<p words="5">' }],
+  ["our launch --words 50 urgent=yes", { topic: "our launch", words: 50, urgent: true }],
+  ["we added --words. It counts", { topic: "we added --words. It counts" }],
   ["--words 50 --topic our launch", { topic: "our launch", words: 50 }],
   ['the "--force" flag — words fail us: x=1 --verbose', { topic: 'the "--force" flag — words fail us: x=1 --verbose' }],
 ])("%s", (text, expected) => expect(read(text)).toEqual(expected));
@@ -34,6 +36,7 @@ test.each([
   ["x --words 900", "Words is not valid"],
   ["x --toneOfVoice rude", "Tone of voice must be one of: Formal, Warm."],
   ["x --words 5 --words 6", "Words is given twice."],
+  ["--urgent no more delays", "Urgent must come last"],
   ["x --topic y", "Topic is given twice."],
 ])("%s is refused", (text, problem) => expect(() => read(text)).toThrow(problem));
 

@@ -88,6 +88,7 @@ async function execute(state: AttemptState, work: Work): Promise<Outcome> {
   // An executor that caught the suspension and carried on has no answer, so what it did after that does not count.
   if (state.requests.size === 0 && outcome.kind === "done") state.trail.refuseToSkipRejection();
   if (state.requests.size === 0 || outcome.kind === "rejected") return outcome;
+  state.trail.awaitAnswers(state.requests.keys());
   await state.notes.save();
   return { kind: "suspended", requests: [...state.requests.values()] };
 }

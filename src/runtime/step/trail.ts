@@ -3,7 +3,7 @@ import { CountersignError, StepError } from "../../workflow/errors.js";
 import type { Json, JsonObject } from "../../workflow/json.js";
 import { ASKS, type TaskNotes } from "./notebook.js";
 
-const HEARD = "heard:";
+const UNHEARD = "unheard:";
 
 export type Memo = { value?: Json; pinned: boolean };
 
@@ -38,7 +38,7 @@ export class Trail {
 
   constructor(path: string, notes: TaskNotes, answers: JsonObject = {}) {
     this.#unheard = Object.keys(answers).filter(
-      (name) => (answers[name] as JsonObject).decision === "reject" && !notes.get(HEARD + name),
+      (name) => (answers[name] as JsonObject).decision === "reject" && notes.get(UNHEARD + name),
     );
     this.#path = path;
     this.#notes = notes;
@@ -79,7 +79,7 @@ export class Trail {
   async enterAsk(name: string, family: string, askable: string): Promise<void> {
     this.#awaited.delete(name);
     const heard = this.#unheard.filter((request) => request.startsWith(family, request.indexOf(":") + 1));
-    for (const request of heard) this.#notes.set(HEARD + request, true);
+    for (const request of heard) this.#notes.delete(UNHEARD + request);
     this.#unheard = this.#unheard.filter((request) => !heard.includes(request));
     if (!this.#asks.has(name)) this.#asks.set(name, false);
     const skipped = (): boolean => [...this.#awaited].some((other) => other.startsWith(family));
@@ -87,6 +87,11 @@ export class Trail {
     // Asks that run side by side get a moment to catch up.
     await nextTurn();
     if (skipped()) throw new Diverged(this.#path, askable);
+  }
+
+  /** The attempt ends by waiting for these requests. */
+  awaitAnswers(requests: Iterable<string>): void {
+    for (const name of requests) if (!this.#notes.get(UNHEARD + name)) this.#notes.set(UNHEARD + name, true);
   }
 
   get skipsRejection(): boolean {
@@ -97,7 +102,7 @@ export class Trail {
   refuseToSkipRejection(): void {
     if (!this.skipsRejection) return;
     const what = `A person rejected what ${this.#path} asked, and it now goes on without asking.`;
-    throw new StepError("changed-code", `${what} Put the code back, or cancel the run.`);
+    throw new StepError("changed-code", `${what} Cancel the run, or if its code has changed, put that back.`);
   }
 
   /** `acting` are the asks inside which an effect is about to begin. */

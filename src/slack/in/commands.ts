@@ -150,7 +150,9 @@ async function startWorkflow(
   const [typo, meant] = slip ? [safe(slip.typed.replace("`", "")), safe(optionOf(slip.meant))] : [];
   // A switch may be what keeps the text private, and a card cannot be taken back.
   if (slip?.meant.kind === "boolean")
-    return refuse(`Nothing was started. \`${typo}\` is not an option. Write \`--${meant}\`, or leave the dashes out.`);
+    return refuse(
+      `Nothing was started: is \`${typo}\` meant as an option? Write \`--${meant}\` as plain text, or else use the form, with \`${command.command}\` alone.`,
+    );
 
   let start: IncomingOf<"start">;
   try {

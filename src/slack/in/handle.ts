@@ -71,9 +71,7 @@ async function dispatch(desk: Desk, turn: Turn, incoming: Incoming): Promise<voi
         desk,
         turn,
         incoming.from,
-        say(
-          "Editing or deleting a reply changes nothing: what you first sent stands. To say something else, reply again.",
-        ),
+        say("Editing or deleting a reply changes nothing. To say something else, reply again."),
       );
     case "card-trouble": {
       const { db } = desk.engine;
