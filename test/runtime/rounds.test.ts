@@ -1,4 +1,5 @@
 import { branches, executor, workflow } from "countersign";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { reviewOf, step, testRuntime } from "../support/runtime.js";
@@ -136,4 +137,20 @@ test("a revision of one item leaves the others as they are", async () => {
     ["b", "b"],
     ["c", "c"],
   ]);
+});
+
+test("in whatever order people revise and approve, the join runs once, on the newest text", async () => {
+  const flow = afresh().build();
+  const answers = fc.array(fc.tuple(fc.nat(), fc.boolean()), { maxLength: 8 });
+  const property = fc.asyncProperty(answers, async (picks) => {
+    let [run, newest] = [await flow.run("v0"), 0];
+    while (run.requests.length > 0) {
+      const [pick = 0, wantsChange] = picks.pop() ?? [];
+      const revises = wantsChange && run.outputs.length === 0;
+      const response = revises ? { decision: "revise", feedback: `v${++newest}` } : { decision: "approve" };
+      run = await run.respond(run.requests[pick % run.requests.length].id, response);
+    }
+    expect([run.status, run.outputs]).toEqual(["completed", [[`v${newest}`, `v${newest}`]]]);
+  });
+  await fc.assert(property, { seed: 11, numRuns: 30 });
 });
