@@ -49,7 +49,7 @@ export default defineConfig({
             "test/limits/{models,interfaces}.test.ts",
             "test/store/{store,numbers}.test.ts",
             "test/cli/runs.test.ts",
-            "test/service/{refund-import,slices}.test.ts",
+            "test/service/{audit-forget,refund-import,refund-paying,slices}.test.ts",
           ],
           globalSetup: "test/postgres/setup.ts",
           testTimeout: 120_000,

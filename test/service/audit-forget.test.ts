@@ -3,11 +3,11 @@ import { workflow } from "countersign";
 import { expect, test } from "vitest";
 import { forgetOlderThan, forgetRuns, verifyDatabase, verifyExport } from "../../src/runtime/audit/index.js";
 import { Engine } from "../../src/runtime/engine.js";
+import { recorded } from "../audit/support.js";
 import { countersign } from "../cli/support.js";
 import { columnsOf, notSqlite, storedIn } from "../support/database.js";
 import { step } from "../support/runtime.js";
 import { testSlack } from "../support/slack.js";
-import { recorded } from "./support.js";
 
 const DAY = 86_400_000;
 

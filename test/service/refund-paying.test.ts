@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { officeFor } from "../../src/runtime/office.js";
 import { followRefunds } from "../../workflows/refund/paying/follow.js";
+import { DAY, SHEET, shop, useEnv } from "../refund/support.js";
 import { gate } from "../support/runtime.js";
 import { labels, textOf } from "../support/slack.js";
-import { DAY, SHEET, shop, useEnv } from "./support.js";
 
 const posts = ({ stripe }) => stripe.calls.filter(({ method }) => method === "POST");
 const onPost = (act) => (call) => (call.method === "POST" ? act(call) : undefined);
