@@ -16,14 +16,14 @@ const REQUESTS = wordsOf(
 /** Without "to" or "at", the figure after one of these is a difference, or something else. */
 const CHANGES = wordsOf(`change set adjust update revise edit amend lower reduce decrease cut drop bring raise
   increase bump round cap limit keep leave up down`);
-const FILLERS =
-  wordsOf(`a about actually ahead an at back be better can correct could customer final fine for from go happy her hey him
-  how i i'd i'll i'm instead full right prefer meant is it just kindly let let's lets max maybe me money most need needs new of ok okay on only
-  order partial perhaps please pls rather revised say settle shall should stick suggest than that the them then think
-  this to us we we'll what will with would yes you`);
+const FILLERS = wordsOf(`a about actually ahead an at back be better can correct could customer final fine for from full
+  go happy her hey him how i i'd i'll i'm instead is it just kindly let let's lets max maybe me
+  meant money most need needs new of ok okay on only order partial perhaps please pls prefer
+  rather revised right say settle shall should stick suggest than that the them then think this
+  to us we we'll what will with would yes you`);
 
 /** These ask, whatever comes before them, unless that is someone else's wish or a condition. */
-const ORDER = /\b(?:refund|make (?:it|that|this)|give (?:them|him|her))(?: (?:them|only|just))*\s*$/i;
+const IMPERATIVE = /\b(?:refund|make (?:it|that|this)|give (?:them|him|her))(?: (?:them|only|just))*\s*$/i;
 const HEARSAY = /\b(?:want\w*|ask\w*|request\w*|demand\w*|said|says|if|unless|why|did|no)\b/i;
 
 const SUMS =
@@ -54,7 +54,7 @@ function asks(lead: string, hasSums: boolean): boolean {
   const words: string[] = lead.toLowerCase().replace("why not", "try").match(WORD) ?? [];
   const isKnown = (word: string): boolean =>
     REQUESTS.has(word) || CHANGES.has(word) || FILLERS.has(word) || isPartOfFigure(word);
-  if (!words.every(isKnown)) return ORDER.test(lead) && !HEARSAY.test(lead) && !SUMS.test(lead);
+  if (!words.every(isKnown)) return IMPERATIVE.test(lead) && !HEARSAY.test(lead) && !SUMS.test(lead);
   if (words.some((word) => CHANGES.has(word))) return /\b(?:to|at)\b/i.test(lead);
   if (words.some((word) => REQUESTS.has(word))) return true;
   // With no verb, "it is $15" only states something, and a figure alone may be part of a sum.

@@ -6,7 +6,7 @@ const AFTER_ORDER = /\borders?(?:[\s:#.*_`]+(?:id|no|nr|number|is|was))*[\s:#.*_
 const IN_A_LIST = /^\s*(?:,|&|and|or|, and|, or)\s*$/i;
 const AFTER_TICKET = /\b(?:ticket|zendesk|freshdesk|intercom|tracking)(?:[ :#.]+(?:id|no|nr|number))*[ :.]*$/i;
 const BEFORE_A_TIME = /^\s(?:(?:business|working)\s)?(?:minute|hour|day|week|month|year)s\b/i;
-const AFTER_A_FIGURE = /(?:\p{Sc}|\berror)\s*$/iu;
+const AFTER_SIGN_OR_ERROR = /(?:\p{Sc}|\berror)\s*$/iu;
 const YEAR = /^20[1-4]\d$/;
 const NOT_AN_ID = /^(?:\d+\.\d+|\d{1,4}[/.-]\d\d?[/.-]\d{1,4}|\d+(?:st|nd|rd|th|am|pm|x))$/i;
 
@@ -34,7 +34,7 @@ export function mentionsIn(text: string): Mentions {
     const before = rest.slice(Math.max(0, index - 30), index);
     if (/^#?\d+$/.test(word) && (AFTER_TICKET.test(before) || BEFORE_A_TIME.test(rest.slice(end, end + 30)))) continue;
     const isStated = AFTER_ORDER.test(before);
-    const isAlike = word.length === statedDigits && !YEAR.test(word) && !AFTER_A_FIGURE.test(before);
+    const isAlike = word.length === statedDigits && !YEAR.test(word) && !AFTER_SIGN_OR_ERROR.test(before);
     const isListed = listEnd !== undefined && IN_A_LIST.test(rest.slice(listEnd, index));
     if (isStated) stated.set(orderKey(word), word);
     else if (isListed || isAlike || /[#\p{L}]/u.test(word)) possible.set(orderKey(word), word);
